@@ -1,0 +1,88 @@
+//! monoio, on io_uring where the kernel allows it, and without the cost of its `sync` feature.
+
+use std::future::poll_fn;
+use std::pin::Pin;
+use std::time::Duration;
+
+use monoio::time::{self, Instant, Interval, Sleep, TimeDriver};
+use monoio::{FusionDriver, FusionRuntime, IoUringDriver, LegacyDriver, RuntimeBuilder};
+
+use super::{Contestant, Deadlines, IdleTimer, Runtime, Ticker, Timers};
+use crate::row::Role;
+
+pub struct Monoio(FusionRuntime<TimeDriver<IoUringDriver>, TimeDriver<LegacyDriver>>);
+
+impl Monoio {
+    pub const DEFAULT: Contestant<Self> = Contestant::new("monoio", Role::Peer, || {
+        let builder = RuntimeBuilder::<FusionDriver>::new().enable_timer();
+        Self(builder.build().expect("monoio starts"))
+    });
+}
+
+impl Runtime for Monoio {
+    type Time = Self;
+
+    fn block_on<F: Future>(&mut self, future: F) -> F::Output {
+        self.0.block_on(future)
+    }
+
+    fn spawn<F: Future + 'static>(future: F) -> impl Future<Output = F::Output> {
+        monoio::spawn(future)
+    }
+
+    fn spawn_detached(future: impl Future<Output = ()> + 'static) {
+        drop(monoio::spawn(future));
+    }
+}
+
+impl Timers for Monoio {
+    fn sleep(duration: Duration) -> impl Future {
+        time::sleep(duration)
+    }
+
+    fn timeout<F: Future>(
+        duration: Duration,
+        future: F,
+    ) -> impl Future<Output = Result<F::Output, impl Sized>> {
+        time::timeout(duration, future)
+    }
+
+    fn idle_timer(duration: Duration) -> impl IdleTimer {
+        time::sleep(duration)
+    }
+}
+
+impl IdleTimer for Sleep {
+    fn reset_after(self: Pin<&mut Self>, duration: Duration) {
+        self.reset(Instant::now() + duration);
+    }
+}
+
+impl Deadlines for Monoio {
+    type Instant = Instant;
+
+    fn now() -> Instant {
+        Instant::now()
+    }
+
+    fn sleep_until(deadline: Instant) -> impl Future {
+        time::sleep_until(deadline)
+    }
+
+    fn timeout_at<F: Future>(
+        deadline: Instant,
+        future: F,
+    ) -> impl Future<Output = Result<F::Output, impl Sized>> {
+        time::timeout_at(deadline, future)
+    }
+
+    fn interval_at(start: Instant, period: Duration) -> impl Ticker {
+        time::interval_at(start, period)
+    }
+}
+
+impl Ticker for Interval {
+    fn next_tick(&mut self) -> impl Future {
+        poll_fn(|cx| self.poll_tick(cx))
+    }
+}
