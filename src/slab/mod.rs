@@ -1,0 +1,172 @@
+//! A slab in pages: growing never copies more than one page, and an emptied page is freed.
+//!
+//! New items take the lowest free index, so after a spike the upper pages drain.
+
+mod vacancies;
+
+use std::mem;
+use std::ops::{Index, IndexMut};
+
+use vacancies::Vacancies;
+
+pub(crate) const PAGE_LEN: usize = 4096;
+
+/// The most items that a slab holds. The indexes above it are left for markers.
+pub(crate) const MAX_LEN: usize = 4_000_000_000;
+
+/// The place of an item. It is given out again once the item is removed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Key(u32);
+
+impl Key {
+    /// Names no item.
+    pub(crate) const NONE: Key = Key(u32::MAX);
+
+    #[inline]
+    pub(crate) const fn from_index(index: u32) -> Self {
+        Self(index)
+    }
+
+    #[inline]
+    pub(crate) const fn index(self) -> u32 {
+        self.0
+    }
+
+    #[inline]
+    pub(crate) const fn page(self) -> usize {
+        self.0 as usize / PAGE_LEN
+    }
+
+    #[inline]
+    pub(crate) const fn offset(self) -> usize {
+        self.0 as usize % PAGE_LEN
+    }
+}
+
+/// A free place holds `T::default()`.
+pub(crate) struct Slab<T> {
+    pages: Vec<Page<T>>,
+    vacancies: Vacancies,
+    len: usize,
+    /// Pages below this one stay allocated when empty.
+    reserved_pages: usize,
+    /// The last page freed, kept so that a count hovering at a page's edge does not allocate.
+    spare: Vec<T>,
+}
+
+struct Page<T> {
+    items: Vec<T>,
+    live: usize,
+}
+
+impl<T> Default for Page<T> {
+    fn default() -> Self {
+        Self { items: Vec::new(), live: 0 }
+    }
+}
+
+impl<T> Default for Slab<T> {
+    fn default() -> Self {
+        Self {
+            pages: Vec::new(),
+            vacancies: Vacancies::default(),
+            len: 0,
+            reserved_pages: 1,
+            spare: Vec::new(),
+        }
+    }
+}
+
+impl<T: Default> Slab<T> {
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    /// The caller checks `len` against its own limit, which is at most [`MAX_LEN`].
+    #[inline]
+    pub(crate) fn insert(&mut self, item: T) -> Key {
+        let key = Key(self.vacancies.take_lowest() as u32);
+        if self.pages.get(key.page()).is_none_or(|page| page.items.capacity() == 0) {
+            self.open_page(key.page());
+        }
+        let page = &mut self.pages[key.page()];
+        match page.items.get_mut(key.offset()) {
+            // The default owns nothing, and not reading it spares a cache miss.
+            Some(place) => mem::forget(mem::replace(place, item)),
+            None => page.items.push(item),
+        }
+        page.live += 1;
+        self.len += 1;
+        key
+    }
+
+    #[cold]
+    fn open_page(&mut self, number: usize) {
+        if number == self.pages.len() {
+            self.pages.push(Page::default());
+        }
+        // The first page grows by doubling, so that a small slab is small.
+        if number > 0 {
+            self.pages[number].items = mem::take(&mut self.spare);
+            self.pages[number].items.reserve_exact(PAGE_LEN);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn remove(&mut self, key: Key) -> T {
+        let page = &mut self.pages[key.page()];
+        let item = mem::take(&mut page.items[key.offset()]);
+        page.live -= 1;
+        if page.live == 0 && key.page() >= self.reserved_pages {
+            self.close_page(key.page());
+        }
+        self.vacancies.put(key.0 as usize);
+        self.len -= 1;
+        item
+    }
+
+    #[cold]
+    fn close_page(&mut self, number: usize) {
+        self.spare = mem::take(&mut self.pages[number].items);
+        self.spare.clear();
+    }
+
+    /// What is at `key`, which may be a free place.
+    #[inline]
+    pub(crate) fn get(&self, key: Key) -> Option<&T> {
+        self.pages.get(key.page())?.items.get(key.offset())
+    }
+
+    /// Every place, free ones among them.
+    pub(crate) fn places(&mut self) -> impl Iterator<Item = &mut T> {
+        self.pages.iter_mut().flat_map(|page| &mut page.items)
+    }
+
+    #[inline]
+    pub(crate) fn prefetch(&self, key: Key) {
+        if let Some(item) = self.get(key) {
+            crate::sys::prefetch(std::ptr::from_ref(item).cast());
+        }
+    }
+
+    pub(crate) fn is_page_in_use(&self, number: usize) -> bool {
+        self.pages.get(number).is_some_and(|page| page.live > 0)
+    }
+}
+
+impl<T> Index<Key> for Slab<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, key: Key) -> &T {
+        &self.pages[key.page()].items[key.offset()]
+    }
+}
+
+impl<T> IndexMut<Key> for Slab<T> {
+    #[inline]
+    fn index_mut(&mut self, key: Key) -> &mut T {
+        &mut self.pages[key.page()].items[key.offset()]
+    }
+}

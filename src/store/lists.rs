@@ -1,0 +1,106 @@
+//! Circular doubly linked lists of nodes in one slab, each list closed by a sentinel node.
+
+use crate::clock::Instant;
+use crate::slab::{Key, MAX_LEN, Slab};
+
+#[repr(C)]
+pub(super) struct Node<T> {
+    pub(super) deadline: Instant,
+    /// Free for other use while the node is in no list.
+    pub(super) prev: Key,
+    /// `Key::NONE` while the node is in no list.
+    pub(super) next: Key,
+    pub(super) payload: T,
+}
+
+impl<T> Node<T> {
+    #[inline]
+    fn unlinked(payload: T) -> Self {
+        Self { deadline: Instant::NEVER, prev: Key::NONE, next: Key::NONE, payload }
+    }
+}
+
+impl<T: Default> Default for Node<T> {
+    #[inline]
+    fn default() -> Self {
+        Self::unlinked(T::default())
+    }
+}
+
+/// A list, named by its sentinel. A sentinel's deadline is "never", so an empty list's head is too.
+#[derive(Clone, Copy)]
+pub(super) struct List(pub(super) Key);
+
+#[derive(Default)]
+pub(super) struct Lists<T> {
+    pub(super) nodes: Slab<Node<T>>,
+}
+
+impl<T: Default> Lists<T> {
+    #[inline]
+    pub(super) fn new_node(&mut self, payload: T) -> Key {
+        assert!(self.nodes.len() < MAX_LEN, "too many timers: the limit is {MAX_LEN}");
+        self.nodes.insert(Node::unlinked(payload))
+    }
+
+    pub(super) fn new_list(&mut self) -> List {
+        let sentinel = self.new_node(T::default());
+        self.join(sentinel, sentinel);
+        List(sentinel)
+    }
+
+    /// The first node and its deadline.
+    #[inline]
+    pub(super) fn head(&self, list: List) -> (Instant, Key) {
+        let head = self.nodes[list.0].next;
+        (self.nodes[head].deadline, head)
+    }
+
+    pub(super) fn tail_deadline(&self, list: List) -> Instant {
+        self.nodes[self.nodes[list.0].prev].deadline
+    }
+
+    #[inline]
+    pub(super) fn push_back(&mut self, list: List, key: Key, deadline: Instant) {
+        let tail = std::mem::replace(&mut self.nodes[list.0].prev, key);
+        self.nodes[tail].next = key;
+        self.place(key, deadline, tail, list.0);
+    }
+
+    pub(super) fn push_front(&mut self, list: List, key: Key, deadline: Instant) {
+        let head = std::mem::replace(&mut self.nodes[list.0].next, key);
+        self.nodes[head].prev = key;
+        self.place(key, deadline, list.0, head);
+    }
+
+    /// Takes the node out of its list. Returns whether it was in one.
+    #[inline]
+    pub(super) fn unlink(&mut self, key: Key) -> bool {
+        let node = &mut self.nodes[key];
+        let (prev, next) = (node.prev, node.next);
+        (node.prev, node.next) = (Key::NONE, Key::NONE);
+        if next != Key::NONE {
+            self.join(prev, next);
+        }
+        next != Key::NONE
+    }
+
+    /// Moves the nodes of `front`, which has some, ahead of those of `back`, and ends `front`.
+    pub(super) fn prepend(&mut self, back: List, front: List) {
+        let Node { prev: last, next: first, .. } = self.nodes.remove(front.0);
+        self.join(last, self.nodes[back.0].next);
+        self.join(back.0, first);
+    }
+
+    #[inline]
+    fn place(&mut self, key: Key, deadline: Instant, prev: Key, next: Key) {
+        let node = &mut self.nodes[key];
+        (node.deadline, node.prev, node.next) = (deadline, prev, next);
+    }
+
+    #[inline]
+    fn join(&mut self, prev: Key, next: Key) {
+        self.nodes[prev].next = next;
+        self.nodes[next].prev = prev;
+    }
+}

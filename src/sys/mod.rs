@@ -1,0 +1,25 @@
+//! System calls, and every choice that depends on the target.
+//!
+//! A backend supplies:
+//! - `monotonic_nanos`: the clock that `std::time::Instant` reads, as a number;
+//! - `is_surely_ahead`: a test, cheaper than that clock, which may wrongly say no;
+//! - `std_anchor`: one moment on both scales;
+//! - `sharpen_timed_waits`: makes this thread's timed waits as prompt as they can be;
+//! - `PollAlarm`: ends a wait on a mio `Poll` at a deadline.
+
+#[cfg_attr(target_os = "linux", path = "linux.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "portable.rs")]
+mod backend;
+
+pub(crate) use backend::*;
+
+/// Starts loading the cache line at `address`, without waiting for it.
+#[inline(always)]
+#[allow(unsafe_code, unused_unsafe, unused_variables)]
+pub(crate) fn prefetch(address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch reads nothing and never faults, and every x86-64 has SSE.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+}
