@@ -48,16 +48,24 @@ impl Turnstile {
     /// Call this just before the operation succeeds.
     #[inline]
     pub(crate) fn poll_pass(&mut self, cx: &Context<'_>) -> Poll<()> {
-        match LEFT.get() {
-            Some(0) if !self.yielded => {
-                self.yielded = true;
-                cx.waker().wake_by_ref();
-                return Poll::Pending;
-            }
-            Some(left) => LEFT.set(Some(left.saturating_sub(1))),
-            None => {}
+        self.yielded = Self::is_shut() && !self.yielded;
+        if self.yielded {
+            cx.waker().wake_by_ref();
+            return Poll::Pending;
         }
-        self.yielded = false;
+        Self::spend();
         Poll::Ready(())
+    }
+
+    /// Whether the budget is spent.
+    #[inline]
+    pub(crate) fn is_shut() -> bool {
+        LEFT.get() == Some(0)
+    }
+
+    /// Counts an operation that has succeeded without passing a turnstile.
+    #[inline]
+    pub(crate) fn spend() {
+        LEFT.set(LEFT.get().map(|left| left.saturating_sub(1)));
     }
 }

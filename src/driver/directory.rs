@@ -1,0 +1,74 @@
+//! Names for the places where a timer can live.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use parking_lot::RwLock;
+
+use super::home::{Home, Occupancy};
+
+pub(super) const MAX_SHARDS: usize = 256;
+
+/// Names a driver, a shard of the background thread, or nowhere. A name is never used twice.
+///
+/// It is 48 bits, which keeps a timer to three words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(C, packed(2))]
+pub(super) struct HomeId {
+    low: u32,
+    high: u16,
+}
+
+impl HomeId {
+    pub(super) const NOWHERE: Self = Self::from_number(0);
+
+    #[inline]
+    const fn from_number(number: u64) -> Self {
+        Self {
+            low: number as u32,
+            high: (number >> 32) as u16,
+        }
+    }
+
+    #[inline]
+    pub(super) fn of_shard(shard: usize) -> Self {
+        Self::from_number(shard as u64 + 1)
+    }
+
+    /// Meaningful only for a shard's name.
+    #[inline]
+    pub(super) fn shard(self) -> usize {
+        self.low as usize - 1
+    }
+
+    #[inline]
+    pub(super) fn is_driver(self) -> bool {
+        self.low as usize > MAX_SHARDS || self.high != 0
+    }
+}
+
+static HOMES: RwLock<BTreeMap<HomeId, Arc<Home>>> = RwLock::new(BTreeMap::new());
+
+pub(super) fn add(home: Arc<Home>) -> HomeId {
+    static NEXT: AtomicU64 = AtomicU64::new(MAX_SHARDS as u64 + 1);
+    let number = NEXT.fetch_add(1, Relaxed);
+    assert!(
+        number < 1 << 48,
+        "too many timer drivers: a process can make 2^48"
+    );
+    let id = HomeId::from_number(number);
+    HOMES.write().insert(id, home);
+    id
+}
+
+/// `None` once the driver is gone and no timer has a node there.
+pub(super) fn find(id: HomeId) -> Option<Arc<Home>> {
+    HOMES.read().get(&id).cloned()
+}
+
+pub(super) fn remove_if_vacated(id: HomeId, occupancy: Occupancy) {
+    if occupancy == Occupancy::Vacated {
+        HOMES.write().remove(&id);
+    }
+}

@@ -1,0 +1,41 @@
+//! Serves timers from a store.
+//!
+//! A [`Timer`] reaches its node in one of three ways: with no lock on its thread's current driver
+//! (`local`), through an inbox on any other driver (`home`), or under a shard's lock on the
+//! background thread (`background`).
+
+mod alarms;
+mod background;
+mod core;
+mod current;
+mod directory;
+mod hold;
+mod home;
+mod host;
+mod inert;
+mod local;
+mod metrics;
+mod pacer;
+mod shard;
+mod stamps;
+mod timer;
+
+pub(crate) use self::core::Core;
+pub(crate) use current::core as current_core;
+pub use hold::ClockHold;
+pub(crate) use hold::Holdable;
+pub use host::{Driver, EnterGuard};
+#[cfg(feature = "rt")]
+pub(crate) use inert::InertWakers;
+pub use metrics::Metrics;
+pub(crate) use timer::Timer;
+
+/// The counts of the driver that this thread's timers use: its runtime's, its entered
+/// [`Driver`]'s, or else the background thread's.
+///
+/// It takes time in proportion to the number of queues, not of timers. The background thread has a
+/// heap for each of its shards, and reports their sum.
+#[must_use]
+pub fn metrics() -> Metrics {
+    current_core().map_or_else(background::metrics, |core| core.metrics())
+}
