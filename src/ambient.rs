@@ -51,6 +51,7 @@ impl<T> Scope<T> {
 #[cfg(feature = "rt")]
 impl<T> Drop for Scope<T> {
     fn drop(&mut self) {
-        self.key.with(|ambient| ambient.replace(self.previous.take()));
+        self.key
+            .with(|ambient| ambient.replace(self.previous.take()));
     }
 }

@@ -85,7 +85,11 @@ impl Instant {
     /// Zero if `earlier` is later.
     #[inline]
     pub(crate) const fn since(self, earlier: Self) -> Span {
-        if self.0 > earlier.0 { Span(self.0.abs_diff(earlier.0)) } else { Span::ZERO }
+        if self.0 > earlier.0 {
+            Span(self.0.abs_diff(earlier.0))
+        } else {
+            Span::ZERO
+        }
     }
 
     /// Reads the clock of this thread's runtime or [`Driver`](crate::time::Driver), or else the
@@ -112,7 +116,11 @@ impl Instant {
         let (anchor, nanos) = sys::std_anchor();
         let mut distance = Duration::from_nanos(self.0.abs_diff(nanos));
         loop {
-            let moved = if self.0 >= nanos { anchor.checked_add(distance) } else { anchor.checked_sub(distance) };
+            let moved = if self.0 >= nanos {
+                anchor.checked_add(distance)
+            } else {
+                anchor.checked_sub(distance)
+            };
             match moved {
                 Some(instant) => return instant,
                 None => distance /= 2,

@@ -61,7 +61,10 @@ struct Page<T> {
 
 impl<T> Default for Page<T> {
     fn default() -> Self {
-        Self { items: Vec::new(), live: 0 }
+        Self {
+            items: Vec::new(),
+            live: 0,
+        }
     }
 }
 
@@ -87,7 +90,11 @@ impl<T: Default> Slab<T> {
     #[inline]
     pub(crate) fn insert(&mut self, item: T) -> Key {
         let key = Key(self.vacancies.take_lowest() as u32);
-        if self.pages.get(key.page()).is_none_or(|page| page.items.capacity() == 0) {
+        if self
+            .pages
+            .get(key.page())
+            .is_none_or(|page| page.items.capacity() == 0)
+        {
             self.open_page(key.page());
         }
         let page = &mut self.pages[key.page()];

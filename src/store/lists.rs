@@ -16,7 +16,12 @@ pub(super) struct Node<T> {
 impl<T> Node<T> {
     #[inline]
     fn unlinked(payload: T) -> Self {
-        Self { deadline: Instant::NEVER, prev: Key::NONE, next: Key::NONE, payload }
+        Self {
+            deadline: Instant::NEVER,
+            prev: Key::NONE,
+            next: Key::NONE,
+            payload,
+        }
     }
 }
 
@@ -39,7 +44,10 @@ pub(super) struct Lists<T> {
 impl<T: Default> Lists<T> {
     #[inline]
     pub(super) fn new_node(&mut self, payload: T) -> Key {
-        assert!(self.nodes.len() < MAX_LEN, "too many timers: the limit is {MAX_LEN}");
+        assert!(
+            self.nodes.len() < MAX_LEN,
+            "too many timers: the limit is {MAX_LEN}"
+        );
         self.nodes.insert(Node::unlinked(payload))
     }
 
@@ -87,7 +95,11 @@ impl<T: Default> Lists<T> {
 
     /// Moves the nodes of `front`, which has some, ahead of those of `back`, and ends `front`.
     pub(super) fn prepend(&mut self, back: List, front: List) {
-        let Node { prev: last, next: first, .. } = self.nodes.remove(front.0);
+        let Node {
+            prev: last,
+            next: first,
+            ..
+        } = self.nodes.remove(front.0);
         self.join(last, self.nodes[back.0].next);
         self.join(back.0, first);
     }

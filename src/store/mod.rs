@@ -110,7 +110,10 @@ impl<T: Default> Store<T> {
         }
         let list = self.lists.new_list();
         self.lists.push_back(list, key, deadline);
-        self.queues.push(Queue { list, in_heap: false });
+        self.queues.push(Queue {
+            list,
+            in_heap: false,
+        });
         self.marks.push(deadline);
     }
 
@@ -162,7 +165,8 @@ impl<T: Default> Store<T> {
 
     /// The earliest deadline, or "never".
     pub(crate) fn next_deadline(&mut self) -> Instant {
-        self.first_by(Instant::LAST).map_or(Instant::NEVER, |(deadline, _)| deadline)
+        self.first_by(Instant::LAST)
+            .map_or(Instant::NEVER, |(deadline, _)| deadline)
     }
 
     /// Unschedules the first node that is due at `now`. It keeps its deadline and payload.
@@ -188,7 +192,10 @@ impl<T: Default> Store<T> {
                     self.lists.prepend(older.list, queue.list);
                 }
                 _ => {
-                    kept.push(Queue { list: queue.list, in_heap: false });
+                    kept.push(Queue {
+                        list: queue.list,
+                        in_heap: false,
+                    });
                     marks.push(mark);
                 }
             }

@@ -23,9 +23,16 @@ fn check_invariants(store: &Store<Serial>) {
             prev = key;
         }
         assert!(deadlines.is_sorted());
-        assert!(deadlines.iter().all(|&deadline| deadline <= store.marks[rank]));
+        assert!(
+            deadlines
+                .iter()
+                .all(|&deadline| deadline <= store.marks[rank])
+        );
 
-        let entries = store.heap.iter().filter(|entry| entry.0.1.0 as usize == rank);
+        let entries = store
+            .heap
+            .iter()
+            .filter(|entry| entry.0.1.0 as usize == rank);
         let keys: Vec<Instant> = entries.map(|entry| entry.0.0).collect();
         assert_eq!(keys.len(), usize::from(queue.in_heap));
         match deadlines.first() {
@@ -78,7 +85,10 @@ fn agrees_with_sorted_list(seed: u64) {
                 assert!(store.queues() <= store.scheduled());
                 assert_eq!(store.heap_entries(), store.queues());
             }
-            7 => assert_eq!(store.next_deadline(), sorted.first().map_or(Instant::NEVER, |entry| entry.0)),
+            7 => assert_eq!(
+                store.next_deadline(),
+                sorted.first().map_or(Instant::NEVER, |entry| entry.0)
+            ),
             _ => {
                 now += rng.i64(0..=spread / 100 + 1);
                 let now = Instant::from_nanos(now);

@@ -28,7 +28,13 @@ pub(crate) fn is_surely_ahead(nanos: i64) -> bool {
 pub(crate) fn std_anchor() -> (std::time::Instant, i64) {
     // std is read first, so a converted deadline errs late. The tightest of a few tries errs least.
     static ANCHOR: LazyLock<(std::time::Instant, i64)> = LazyLock::new(|| {
-        let tries = (0..16).map(|_| (monotonic_nanos(), std::time::Instant::now(), monotonic_nanos()));
+        let tries = (0..16).map(|_| {
+            (
+                monotonic_nanos(),
+                std::time::Instant::now(),
+                monotonic_nanos(),
+            )
+        });
         let tightest = tries.min_by_key(|(before, _, after)| after - before);
         let (_, anchor, after) = tightest.expect("the range is not empty");
         (anchor, after)
@@ -69,8 +75,15 @@ mod alarm {
         pub(crate) fn new(registry: &mio::Registry, token: mio::Token) -> io::Result<Self> {
             let flags = TimerfdFlags::CLOEXEC | TimerfdFlags::NONBLOCK;
             let timer = timerfd_create(TimerfdClockId::Monotonic, flags)?;
-            registry.register(&mut SourceFd(&timer.as_raw_fd()), token, mio::Interest::READABLE)?;
-            Ok(Self { timer, armed_for: None })
+            registry.register(
+                &mut SourceFd(&timer.as_raw_fd()),
+                token,
+                mio::Interest::READABLE,
+            )?;
+            Ok(Self {
+                timer,
+                armed_for: None,
+            })
         }
 
         /// Makes the next wait end at `deadline`, and returns the timeout to wait with.

@@ -32,10 +32,17 @@ impl PollAlarm {
     }
 
     /// Returns the timeout that ends the next wait at `deadline`.
-    pub(crate) fn set(&mut self, deadline: Option<i64>) -> std::io::Result<Option<std::time::Duration>> {
+    pub(crate) fn set(
+        &mut self,
+        deadline: Option<i64>,
+    ) -> std::io::Result<Option<std::time::Duration>> {
         // kqueue refuses very long timeouts.
         const LONGEST_WAIT: i64 = 365 * 86_400 * 1_000_000_000;
-        let left = deadline.map(|nanos| nanos.saturating_sub(monotonic_nanos()).clamp(0, LONGEST_WAIT));
+        let left = deadline.map(|nanos| {
+            nanos
+                .saturating_sub(monotonic_nanos())
+                .clamp(0, LONGEST_WAIT)
+        });
         Ok(left.map(|nanos| std::time::Duration::from_nanos(nanos.unsigned_abs())))
     }
 

@@ -1,0 +1,6 @@
+//! Readiness of file descriptors.
+
+mod parking;
+mod reactor;
+
+pub(crate) use reactor::Reactor;

@@ -1,0 +1,85 @@
+//! Naming and aborting a task, whatever its output type.
+
+use std::fmt;
+use std::num::NonZeroU64;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+
+use super::address::Address;
+
+/// Tells one task from every other in the process. It says nothing of the order of spawning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Id(NonZeroU64);
+
+impl fmt::Display for Id {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// Can abort a task, but not wait for it. Dropping it leaves the task running.
+#[derive(Clone)]
+pub struct AbortHandle(Arc<Control>);
+
+/// Abort is a flag here, never a slot number, so a late one cannot hit the slot's next task.
+struct Control {
+    id: Id,
+    address: AtomicUsize,
+    aborted: AtomicBool,
+    finished: AtomicBool,
+}
+
+impl AbortHandle {
+    pub(super) fn new(address: Address, finished: bool) -> Self {
+        static ISSUED: AtomicU64 = AtomicU64::new(0);
+        Self(Arc::new(Control {
+            id: Id(NonZeroU64::MIN.saturating_add(ISSUED.fetch_add(1, Relaxed))),
+            address: AtomicUsize::new(address.0),
+            aborted: AtomicBool::new(false),
+            finished: AtomicBool::new(finished),
+        }))
+    }
+
+    /// Has the task dropped instead of polled again. It does nothing to a task that has finished, or
+    /// to a blocking task that has started.
+    pub fn abort(&self) {
+        // Sequentially consistent with `place`: either the first poll sees the flag, or this wakes it.
+        if !self.0.aborted.swap(true, SeqCst) && !self.is_finished() {
+            Address(self.0.address.load(SeqCst)).wake();
+        }
+    }
+
+    /// Whether the task has ended, in any way, and its future has been dropped.
+    #[must_use]
+    pub fn is_finished(&self) -> bool {
+        self.0.finished.load(Acquire)
+    }
+
+    /// The task's name.
+    #[must_use]
+    pub fn id(&self) -> Id {
+        self.0.id
+    }
+
+    pub(super) fn place(&self, address: Address) {
+        self.0.address.store(address.0, SeqCst);
+    }
+
+    #[inline]
+    pub(super) fn is_aborted(&self) -> bool {
+        self.0.aborted.load(SeqCst)
+    }
+
+    pub(super) fn set_finished(&self) {
+        self.0.finished.store(true, Release);
+    }
+}
+
+impl fmt::Debug for AbortHandle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("AbortHandle")
+            .field("id", &self.id())
+            .finish()
+    }
+}

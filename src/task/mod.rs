@@ -1,0 +1,24 @@
+//! Tasks, and the handles that join or abort them.
+
+mod abort;
+mod address;
+mod bit_set;
+mod cell;
+mod join_error;
+mod join_handle;
+mod mailbox;
+mod outcome;
+mod priority;
+mod run_queue;
+mod scheduler;
+mod yielding;
+
+pub use abort::{AbortHandle, Id};
+pub(crate) use cell::{SendTask, send_task};
+pub use join_error::JoinError;
+pub use join_handle::JoinHandle;
+pub(crate) use mailbox::Mailbox;
+pub use priority::Priority;
+pub(crate) use scheduler::{Next, Scheduler, escalate_panic};
+pub use scheduler::{spawn, spawn_with_priority};
+pub use yielding::{consume_budget, yield_now};

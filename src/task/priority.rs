@@ -1,0 +1,23 @@
+//! Which task runs first.
+
+/// A task's rank: at every poll, the ready task with the smallest number runs.
+///
+/// Priorities are strict, so a task that is always ready keeps lower ones waiting. Timers and I/O are
+/// served whatever is queued.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Priority(pub u8);
+
+impl Priority {
+    /// Ahead of ordinary tasks.
+    pub const HIGH: Priority = Priority(64);
+    /// That of [`spawn`](crate::spawn) and [`block_on`](crate::block_on).
+    pub const NORMAL: Priority = Priority(128);
+    /// Behind ordinary tasks.
+    pub const LOW: Priority = Priority(192);
+}
+
+impl Default for Priority {
+    fn default() -> Self {
+        Self::NORMAL
+    }
+}
