@@ -10,6 +10,7 @@ pub mod io;
 mod runtime;
 mod slab;
 mod store;
+pub mod stream;
 mod sync;
 mod sys;
 #[cfg(feature = "rt")]
