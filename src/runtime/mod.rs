@@ -4,6 +4,7 @@ mod blocking;
 mod builder;
 mod event_loop;
 mod handle;
+mod join_set;
 mod precision;
 
 use std::pin::pin;
