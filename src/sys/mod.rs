@@ -10,8 +10,10 @@
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "portable.rs")]
 mod backend;
+mod wall_alarm;
 
 pub(crate) use backend::*;
+pub(crate) use wall_alarm::{WallAlarm, wall_alarm};
 
 /// Starts loading the cache line at `address`, without waiting for it.
 #[inline(always)]

@@ -6,6 +6,7 @@ mod interval;
 mod pause;
 mod sleep;
 mod timeout;
+mod wall;
 
 pub use std::time::Duration;
 
@@ -16,3 +17,4 @@ pub use interval::{Interval, MissedTickBehavior, interval, interval_at};
 pub use pause::{advance, hold_clock, pause, resume};
 pub use sleep::{Sleep, sleep, sleep_until};
 pub use timeout::{Timeout, lazy_timeout, timeout, timeout_at};
+pub use wall::{WallSleep, sleep_until_wall};
