@@ -6,6 +6,8 @@ mod clock;
 mod driver;
 #[cfg(feature = "rt")]
 pub mod io;
+#[cfg(feature = "net")]
+pub mod net;
 #[cfg(feature = "rt")]
 mod runtime;
 mod slab;

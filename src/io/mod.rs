@@ -1,6 +1,21 @@
 //! Readiness of file descriptors.
 
+#[cfg(unix)]
+mod async_fd;
 mod parking;
 mod reactor;
+mod readiness;
+mod registered;
+mod sources;
+mod waiters;
 
+#[cfg(unix)]
+pub use async_fd::Async;
 pub(crate) use reactor::Reactor;
+pub(crate) use registered::Registered;
+
+/// Fails as making a source would, before any step that cannot be undone.
+#[cfg(feature = "net")]
+pub(crate) fn require_runtime() -> std::io::Result<()> {
+    sources::Sources::current().map(drop)
+}

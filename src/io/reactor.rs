@@ -1,6 +1,6 @@
 //! The mio `Poll` that a runtime waits on.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::io;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -10,20 +10,22 @@ use std::time::Duration;
 use mio::{Events, Poll, Token};
 
 use super::parking::Parking;
-use crate::ambient::{Ambient, Scope};
+use super::readiness::wake_all;
+use super::sources::Sources;
+use crate::ambient::Scope;
 use crate::clock::Instant;
 use crate::sys::PollAlarm;
 
 const UNPARK: Token = Token(usize::MAX - 1);
 const ALARM: Token = Token(usize::MAX - 2);
-
-thread_local! {
-    static CURRENT: Ambient<Rc<Reactor>> = const { Ambient::new() };
-}
+const EVENTS_PER_POLL: usize = 1024;
 
 pub(crate) struct Reactor {
     poller: RefCell<Poller>,
     unparker: Arc<Unparker>,
+    sources: Arc<Sources>,
+    /// Empty between turns, and kept for its capacity.
+    to_wake: Cell<Vec<Waker>>,
 }
 
 struct Poller {
@@ -55,9 +57,11 @@ impl Reactor {
         let interrupt = mio::Waker::new(poll.registry(), UNPARK)?;
         let alarm = PollAlarm::new(poll.registry(), ALARM)?;
         Ok(Rc::new(Self {
+            sources: Sources::new(poll.registry())?,
+            to_wake: Cell::default(),
             poller: RefCell::new(Poller {
                 poll,
-                events: Events::with_capacity(1024),
+                events: Events::with_capacity(EVENTS_PER_POLL),
                 alarm,
             }),
             unparker: Arc::new(Unparker {
@@ -72,19 +76,25 @@ impl Reactor {
         Waker::from(Arc::clone(&self.unparker))
     }
 
-    pub(crate) fn enter(self: &Rc<Self>) -> Scope<Rc<Self>> {
-        Scope::enter(&CURRENT, Rc::clone(self))
+    pub(crate) fn enter(&self) -> Scope<Arc<Sources>> {
+        self.sources.enter()
     }
 
     /// Whether there is any I/O to look at.
     #[inline]
     pub(crate) fn has_sources(&self) -> bool {
-        false
+        self.sources.is_occupied()
     }
 
     /// Wakes the tasks whose I/O is ready, without blocking.
     pub(crate) fn poll_ready(&self) {
-        self.poll(Some(Duration::ZERO));
+        loop {
+            let more_may_wait = self.poll(Some(Duration::ZERO)) == EVENTS_PER_POLL;
+            // A paused clock jumps if this wakes nobody, so no event may be left behind then.
+            if self.dispatch() || !more_may_wait {
+                return;
+            }
+        }
     }
 
     /// Blocks until I/O, an unpark, a signal or `deadline` on the real clock. Returns `false` if an
@@ -96,22 +106,46 @@ impl Reactor {
             let timeout = self.poller.borrow_mut().alarm.set(deadline);
             self.poll(timeout.expect("cannot set the event loop's timer"));
         }
+        // First, or a waker that unparks this loop would make a system call to do so.
         self.unparker.parking.unparked();
+        self.dispatch();
         may_block
     }
 
-    fn poll(&self, timeout: Option<Duration>) {
+    /// Collects events for `dispatch`, and counts them.
+    fn poll(&self, timeout: Option<Duration>) -> usize {
         let Poller {
             poll,
             events,
             alarm,
         } = &mut *self.poller.borrow_mut();
         match poll.poll(events, timeout) {
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => return,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => events.clear(),
             polled => polled.expect("cannot poll for events"),
         }
         if events.iter().any(|event| event.token() == ALARM) {
             alarm.rang();
         }
+        events.iter().count()
+    }
+
+    /// Returns whether it woke anyone.
+    fn dispatch(&self) -> bool {
+        let mut to_wake = self.to_wake.take();
+        {
+            let events = &mut self.poller.borrow_mut().events;
+            self.sources.record(events, &mut to_wake);
+            events.clear();
+        }
+        let woke = !to_wake.is_empty();
+        wake_all(&mut to_wake);
+        self.to_wake.set(to_wake);
+        woke
+    }
+}
+
+impl Drop for Reactor {
+    fn drop(&mut self) {
+        self.sources.close();
     }
 }

@@ -10,6 +10,10 @@
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "portable.rs")]
 mod backend;
+#[cfg(feature = "net")]
+pub(crate) mod socket;
+#[cfg(feature = "rt")]
+pub(crate) mod source;
 mod wall_alarm;
 
 pub(crate) use backend::*;

@@ -1,0 +1,158 @@
+//! Turns a source's non-blocking operations into ones that wait.
+
+use std::future::poll_fn;
+use std::io::{self, ErrorKind};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::task::{Context, Poll, ready};
+
+use super::sources::{Entry, Sources, runtime_gone};
+use crate::budget::Turnstile;
+use crate::sys::source::{Direction, Source};
+
+/// A non-blocking source that a runtime watches.
+pub(crate) struct Registered<S> {
+    // Declared first, to leave the `Poll` before the source is closed.
+    entry: Entry,
+    source: S,
+    /// For each direction: whether the last operation to find the budget spent gave way.
+    yielded: [AtomicBool; 2],
+}
+
+impl<S> Registered<S> {
+    pub(crate) fn source(&self) -> &S {
+        &self.source
+    }
+
+    pub(crate) fn into_source(self) -> S {
+        self.source
+    }
+}
+
+impl<S: Source> Registered<S> {
+    /// Registers with the runtime that is running on this thread.
+    pub(crate) fn new(mut source: S) -> io::Result<Self> {
+        let entry = Entry::new(Sources::current()?, &mut source)?;
+        Ok(Self {
+            entry,
+            source,
+            yielded: Default::default(),
+        })
+    }
+
+    /// Runs `operation` until it does not fail with `WouldBlock`, waiting between tries.
+    pub(crate) async fn run<R>(
+        &self,
+        direction: Direction,
+        mut operation: impl FnMut(&S) -> io::Result<R>,
+    ) -> io::Result<R> {
+        poll_fn(|cx| self.poll_run(cx, direction, &mut operation, |_| false)).await
+    }
+
+    /// The poll form of `run`. `exhausts` tells from a result that another try would block, which
+    /// saves the system call that would find that out.
+    #[inline]
+    pub(crate) fn poll_run<R>(
+        &self,
+        cx: &Context<'_>,
+        direction: Direction,
+        mut operation: impl FnMut(&S) -> io::Result<R>,
+        exhausts: impl FnOnce(&R) -> bool,
+    ) -> Poll<io::Result<R>> {
+        let half = self.entry.readiness.half(direction);
+        loop {
+            let seen = half.snapshot();
+            if seen.is_orphaned() {
+                return Poll::Ready(Err(runtime_gone()));
+            }
+            if !seen.is_ready() {
+                if direction == Direction::Write {
+                    self.entry.cover_writes()?;
+                }
+                if half.wait(seen, cx.waker()) {
+                    return Poll::Pending;
+                }
+                continue;
+            }
+            ready!(self.poll_budget(cx, direction));
+            match operation(&self.source) {
+                Err(error) if error.kind() == ErrorKind::WouldBlock => half.clear(seen),
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                outcome => {
+                    if !seen.is_eventful() && outcome.as_ref().is_ok_and(exhausts) {
+                        half.clear(seen);
+                    }
+                    return Poll::Ready(outcome);
+                }
+            }
+        }
+    }
+
+    /// A turnstile that can be shared. Every second operation that finds the budget spent goes
+    /// ahead, so that a neighbour in its task cannot starve it.
+    #[inline]
+    fn poll_budget(&self, cx: &Context<'_>, direction: Direction) -> Poll<()> {
+        let passed = Turnstile::default().poll_pass(cx).is_ready();
+        if passed || self.yielded[direction as usize].fetch_not(Relaxed) {
+            Poll::Ready(())
+        } else {
+            Poll::Pending
+        }
+    }
+}
+
+#[cfg(feature = "net")]
+mod for_sockets {
+    use std::sync::Arc;
+    use std::task::{Wake, Waker};
+
+    use super::{Direction, Entry, Registered, Source, io};
+    use crate::io::readiness::{Readiness, wake_all};
+    use crate::sys::source::probe;
+
+    struct Broadcast(Arc<Readiness>, Direction);
+
+    impl Wake for Broadcast {
+        fn wake(self: Arc<Self>) {
+            self.wake_by_ref();
+        }
+
+        fn wake_by_ref(self: &Arc<Self>) {
+            let mut to_wake = Vec::new();
+            self.0.half(self.1).take_waiters(&mut to_wake);
+            wake_all(&mut to_wake);
+        }
+    }
+
+    impl<S: Source> Registered<S> {
+        /// Registers `source` with the runtime that serves this one, from any thread.
+        pub(crate) fn sibling<T: Source>(&self, mut source: T) -> io::Result<Registered<T>> {
+            let entry = Entry::new(Arc::clone(&self.entry.sources), &mut source)?;
+            Ok(Registered {
+                entry,
+                source,
+                yielded: Default::default(),
+            })
+        }
+
+        /// Holds operations back until the first event. Call it straight after `new`.
+        pub(crate) fn start_blocked(&self, direction: Direction) {
+            let half = self.entry.readiness.half(direction);
+            half.clear(half.snapshot());
+        }
+
+        /// Asks the system, in case an event has not been collected yet. If the source is ready after
+        /// all, its waiters are woken.
+        pub(crate) fn recheck(&self, direction: Direction) -> bool {
+            let ready = probe(&self.source, direction) == Some(true);
+            if ready {
+                self.entry.readiness.half(direction).set_ready();
+            }
+            ready
+        }
+
+        /// A waker that wakes every task then waiting in `direction`.
+        pub(crate) fn broadcast_waker(&self, direction: Direction) -> Waker {
+            Arc::new(Broadcast(Arc::clone(&self.entry.readiness), direction)).into()
+        }
+    }
+}
