@@ -5,11 +5,17 @@ mod budget;
 mod clock;
 mod driver;
 #[cfg(feature = "rt")]
+pub mod event;
+#[cfg(feature = "hyper")]
+pub mod hyper;
+#[cfg(feature = "rt")]
 pub mod io;
 #[cfg(feature = "net")]
 pub mod net;
 #[cfg(feature = "rt")]
 mod runtime;
+#[cfg(all(unix, feature = "signal"))]
+pub mod signal;
 mod slab;
 mod store;
 pub mod stream;

@@ -139,6 +139,38 @@ impl<T: Default> Slab<T> {
         self.spare.clear();
     }
 
+    /// How many items fit in the pages that are allocated.
+    pub(crate) fn capacity(&self) -> usize {
+        self.pages
+            .iter()
+            .map(|page| page.items.capacity().min(PAGE_LEN))
+            .sum()
+    }
+
+    /// Allocates the lowest `places`, and keeps them until [`shrink_to_fit`](Self::shrink_to_fit).
+    pub(crate) fn reserve_total(&mut self, places: usize) {
+        let pages = places.div_ceil(PAGE_LEN);
+        self.reserved_pages = self.reserved_pages.max(pages);
+        self.pages
+            .resize_with(self.pages.len().max(pages), Page::default);
+        for page in &mut self.pages[..pages] {
+            page.items
+                .reserve(places.min(PAGE_LEN).saturating_sub(page.items.len()));
+        }
+    }
+
+    /// Frees what it can without moving an item.
+    pub(crate) fn shrink_to_fit(&mut self) {
+        self.reserved_pages = 1;
+        self.spare = Vec::new();
+        for page in self.pages.iter_mut().filter(|page| page.live == 0) {
+            page.items = Vec::new();
+        }
+        if let Some(first) = self.pages.first_mut() {
+            first.items.shrink_to_fit();
+        }
+    }
+
     /// What is at `key`, which may be a free place.
     #[inline]
     pub(crate) fn get(&self, key: Key) -> Option<&T> {

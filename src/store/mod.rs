@@ -173,10 +173,16 @@ impl<T: Default> Store<T> {
     #[inline]
     pub(crate) fn pop_due(&mut self, now: Instant) -> Option<Key> {
         let (_, key) = self.first_by(now)?;
-        let successor = self.lists.nodes[key].next;
+        self.prefetch_next_but_one(key);
         self.unschedule(key);
-        self.lists.nodes.prefetch(self.lists.nodes[successor].next);
         Some(key)
+    }
+
+    /// Starts loading the node that popping this one's successor will write to.
+    #[inline]
+    pub(crate) fn prefetch_next_but_one(&self, key: Key) {
+        let nodes = &self.lists.nodes;
+        nodes.prefetch(nodes[nodes[key].next].next);
     }
 
     /// Drops empty queues, joins neighbours that do not overlap, and rebuilds the heap.
@@ -212,6 +218,12 @@ impl<T: Default> Store<T> {
         &mut self.lists.nodes[key].payload
     }
 
+    /// The payload at `key`, which is the default if no node is there.
+    #[inline]
+    pub(crate) fn get(&self, key: Key) -> Option<&T> {
+        self.lists.nodes.get(key).map(|node| &node.payload)
+    }
+
     /// The payload of every node, among any number of defaults.
     pub(crate) fn payloads(&mut self) -> impl Iterator<Item = &mut T> {
         self.lists.nodes.places().map(|node| &mut node.payload)
@@ -234,6 +246,29 @@ impl<T: Default> Store<T> {
     #[inline]
     pub(crate) fn len(&self) -> usize {
         self.lists.nodes.len() - self.queues.len()
+    }
+
+    /// How many nodes fit in the memory held, if they need no further queue.
+    pub(crate) fn capacity(&self) -> usize {
+        self.lists.nodes.capacity().saturating_sub(self.sentinels())
+    }
+
+    /// Raises the capacity to `nodes` at least, until [`shrink_to_fit`](Self::shrink_to_fit).
+    pub(crate) fn reserve_total(&mut self, nodes: usize) {
+        if nodes > 0 {
+            self.lists.nodes.reserve_total(nodes + self.sentinels());
+        }
+    }
+
+    /// Counts the first queue's even before it exists.
+    fn sentinels(&self) -> usize {
+        self.queues.len().max(1)
+    }
+
+    /// Frees what it can without changing a key.
+    pub(crate) fn shrink_to_fit(&mut self) {
+        self.sweep();
+        self.lists.nodes.shrink_to_fit();
     }
 
     pub(crate) fn scheduled(&self) -> usize {

@@ -10,6 +10,8 @@
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "portable.rs")]
 mod backend;
+#[cfg(all(unix, feature = "signal"))]
+pub(crate) mod signal;
 #[cfg(feature = "net")]
 pub(crate) mod socket;
 #[cfg(feature = "rt")]

@@ -1,6 +1,7 @@
 //! Sleeps, timeouts and intervals, for any executor.
 
 mod delay;
+pub mod delay_queue;
 pub mod error;
 mod interval;
 mod pause;
@@ -13,6 +14,7 @@ pub use std::time::Duration;
 pub use crate::clock::Instant;
 pub use crate::driver::{ClockHold, Driver, EnterGuard, Metrics, metrics};
 pub use delay::Delay;
+pub use delay_queue::DelayQueue;
 pub use interval::{Interval, MissedTickBehavior, interval, interval_at};
 pub use pause::{advance, hold_clock, pause, resume};
 pub use sleep::{Sleep, sleep, sleep_until};

@@ -1,0 +1,117 @@
+//! The task that makes a pending event's calls.
+
+use std::cell::Cell;
+use std::pin::Pin;
+use std::rc::{Rc, Weak};
+use std::task::{Context, Poll, Waker};
+
+use super::handle::Shared;
+use super::{Cause, Event};
+use crate::task::{Priority, Scheduler, escalate_panic, spawn_with_priority};
+use crate::unwind;
+
+/// An event's side of its task. There is one task at most, which ends when nothing is pending.
+pub(super) struct Task {
+    exists: Cell<bool>,
+    /// `None` while the task is queued or running, when it will look at the event anyway.
+    waker: Cell<Option<Waker>>,
+    priority: Priority,
+}
+
+impl Task {
+    #[inline]
+    pub(super) fn new(priority: Priority) -> Self {
+        Self {
+            exists: Cell::new(false),
+            waker: Cell::new(None),
+            priority,
+        }
+    }
+
+    #[inline]
+    pub(super) fn wake(&self) {
+        if let Some(waker) = self.waker.take() {
+            waker.wake();
+        }
+    }
+
+    #[track_caller]
+    pub(super) fn wake_or_spawn(&self, event: &Event) {
+        if self.exists.get() {
+            return self.wake();
+        }
+        assert!(
+            Scheduler::is_any_running(),
+            "there is no runtime on this thread: arm events inside `event::run` or `block_on`"
+        );
+        spawn_with_priority(self.priority, Serve(Rc::downgrade(&event.0)));
+        self.exists.set(true);
+    }
+}
+
+struct Serve(Weak<Shared>);
+
+impl Future for Serve {
+    type Output = ();
+
+    fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
+        let Some(event) = self.0.upgrade().map(Event) else {
+            return Poll::Ready(());
+        };
+        unwind::catch(|| serve(&event, cx)).unwrap_or_else(|panic| {
+            escalate_panic(panic);
+            Poll::Ready(())
+        })
+    }
+}
+
+/// However the task ends (finished, by a panic or with its runtime), the event is left disarmed.
+impl Drop for Serve {
+    fn drop(&mut self) {
+        if let Some(event) = self.0.upgrade().map(Event) {
+            event.0.task.exists.set(false);
+            event.0.task.waker.set(None);
+            event.cancel();
+        }
+    }
+}
+
+/// Makes one round of calls. The next waits for another poll, so an event that is always due
+/// cannot hold the loop.
+fn serve(event: &Event, cx: &mut Context<'_>) -> Poll<()> {
+    let Shared {
+        schedule,
+        task,
+        callback,
+        ..
+    } = &*event.0;
+    task.waker.set(None);
+    let source_cause = poll_source(event, cx);
+    if schedule.borrow_mut().start_round(source_cause, cx) {
+        let next_call = || schedule.borrow_mut().next_call();
+        while let Some(cause) = next_call() {
+            callback.borrow_mut()(event, cause);
+        }
+        // A source is polled only at the start of a round, since that may consume its signal.
+        let has_source = event.with_source(|_| ()).is_some();
+        let mut schedule = schedule.borrow_mut();
+        if (has_source && schedule.is_armed()) || schedule.poll_is_due(cx) {
+            cx.waker().wake_by_ref();
+        }
+    }
+    if !event.is_pending() {
+        return Poll::Ready(());
+    }
+    task.waker.set(Some(cx.waker().clone()));
+    Poll::Pending
+}
+
+fn poll_source(event: &Event, cx: &mut Context<'_>) -> Option<Cause> {
+    if !event.0.schedule.borrow().is_armed() {
+        return None;
+    }
+    match event.with_source(|source| source.poll_cause(cx))? {
+        Poll::Ready(cause) => Some(cause.expect("an event could not move to this runtime")),
+        Poll::Pending => None,
+    }
+}
