@@ -1,0 +1,9 @@
+//! One set of tests on the real clock, run under every executor.
+
+mod interval;
+mod order;
+mod overflow;
+mod reentrancy;
+mod sleep;
+mod timeout;
+mod wakers;
