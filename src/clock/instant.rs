@@ -94,6 +94,16 @@ impl Instant {
 
     /// Reads the clock of this thread's runtime or [`Driver`](crate::time::Driver), or else the
     /// real one.
+    ///
+    /// ```
+    /// # use dueline::time::{self, Duration, Instant};
+    /// # dueline::block_on(async {
+    /// time::pause();
+    /// let start = Instant::now();
+    /// time::advance(Duration::from_secs(5)).await;
+    /// assert_eq!(Instant::now(), start + Duration::from_secs(5));
+    /// # });
+    /// ```
     #[inline]
     #[must_use]
     pub fn now() -> Self {
@@ -101,6 +111,13 @@ impl Instant {
     }
 
     /// Converts from std's type. One too far ahead becomes "never".
+    ///
+    /// ```
+    /// # use dueline::time::{Duration, Instant};
+    /// let start = std::time::Instant::now();
+    /// let end = start + Duration::from_secs(5);
+    /// assert_eq!(Instant::from_std(end) - Instant::from_std(start), Duration::from_secs(5));
+    /// ```
     #[must_use]
     pub fn from_std(instant: std::time::Instant) -> Self {
         let (anchor, nanos) = sys::std_anchor();
@@ -111,6 +128,12 @@ impl Instant {
     }
 
     /// Converts to std's type. One beyond the platform's range becomes a far instant within it.
+    ///
+    /// ```
+    /// # use dueline::time::Instant;
+    /// let now = Instant::now();
+    /// assert_eq!(Instant::from_std(now.into_std()), now);
+    /// ```
     #[must_use]
     pub fn into_std(self) -> std::time::Instant {
         let (anchor, nanos) = sys::std_anchor();
@@ -129,6 +152,14 @@ impl Instant {
     }
 
     /// The time from `earlier` to this instant, or zero if `earlier` is later.
+    ///
+    /// ```
+    /// # use dueline::time::{Duration, Instant};
+    /// let start = Instant::now();
+    /// let end = start + Duration::from_secs(5);
+    /// assert_eq!(end.duration_since(start), Duration::from_secs(5));
+    /// assert_eq!(start.duration_since(end), Duration::ZERO);
+    /// ```
     #[inline]
     #[must_use]
     pub fn duration_since(&self, earlier: Instant) -> Duration {
@@ -136,12 +167,27 @@ impl Instant {
     }
 
     /// The time from `earlier` to this instant, or `None` if `earlier` is later.
+    ///
+    /// ```
+    /// # use dueline::time::{Duration, Instant};
+    /// let start = Instant::now();
+    /// let end = start + Duration::from_secs(5);
+    /// assert_eq!(end.checked_duration_since(start), Some(Duration::from_secs(5)));
+    /// assert_eq!(start.checked_duration_since(end), None);
+    /// ```
     #[must_use]
     pub fn checked_duration_since(&self, earlier: Instant) -> Option<Duration> {
         (*self >= earlier).then(|| self.duration_since(earlier))
     }
 
     /// The same as [`duration_since`](Self::duration_since).
+    ///
+    /// ```
+    /// # use dueline::time::{Duration, Instant};
+    /// let start = Instant::now();
+    /// let end = start + Duration::from_secs(5);
+    /// assert_eq!(start.saturating_duration_since(end), Duration::ZERO);
+    /// ```
     #[inline]
     #[must_use]
     pub fn saturating_duration_since(&self, earlier: Instant) -> Duration {
@@ -149,6 +195,12 @@ impl Instant {
     }
 
     /// The time from this instant to now, or zero if it is still ahead.
+    ///
+    /// ```
+    /// # use dueline::time::{Duration, Instant};
+    /// let earlier = Instant::now() - Duration::from_secs(5);
+    /// assert!(earlier.elapsed() >= Duration::from_secs(5));
+    /// ```
     #[inline]
     #[must_use]
     pub fn elapsed(&self) -> Duration {
@@ -156,6 +208,13 @@ impl Instant {
     }
 
     /// The instant `duration` later, or `None` where `+` would saturate.
+    ///
+    /// ```
+    /// # use dueline::time::{Duration, Instant};
+    /// let (now, second) = (Instant::now(), Duration::from_secs(1));
+    /// assert_eq!(now.checked_add(second), Some(now + second));
+    /// assert_eq!(now.checked_add(Duration::MAX), None);
+    /// ```
     #[must_use]
     pub fn checked_add(&self, duration: Duration) -> Option<Instant> {
         let nanos = u64::try_from(duration.as_nanos()).ok()?;
@@ -163,6 +222,13 @@ impl Instant {
     }
 
     /// The instant `duration` earlier, or `None` where `-` would saturate.
+    ///
+    /// ```
+    /// # use dueline::time::{Duration, Instant};
+    /// let (now, second) = (Instant::now(), Duration::from_secs(1));
+    /// assert_eq!(now.checked_sub(second), Some(now - second));
+    /// assert_eq!(now.checked_sub(Duration::MAX), None);
+    /// ```
     #[must_use]
     pub fn checked_sub(&self, duration: Duration) -> Option<Instant> {
         let nanos = u64::try_from(duration.as_nanos()).ok()?;

@@ -9,6 +9,17 @@ use super::home::Home;
 /// While one lives, a paused clock moves only by [`advance`](crate::time::advance).
 ///
 /// Made by [`hold_clock`](crate::time::hold_clock). It can be dropped on any thread.
+///
+/// ```
+/// # use dueline::time::{self, Duration, sleep};
+/// # dueline::block_on(async {
+/// time::pause();
+/// let hold = time::hold_clock();
+/// let nap = sleep(Duration::from_secs(3600));
+/// std::thread::spawn(move || drop(hold));
+/// nap.await; // Ends once the hold has gone.
+/// # });
+/// ```
 #[must_use = "the clock is held only until this is dropped"]
 pub struct ClockHold(Option<Arc<Home>>);
 

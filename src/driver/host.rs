@@ -16,6 +16,41 @@ use crate::clock::Instant;
 ///
 /// A driver stays on the thread that made it. Dropping it wakes its timers, which carry on under
 /// whichever driver polls them next.
+///
+/// ```
+/// use std::sync::Arc;
+/// use std::task::{Context, Poll, Wake, Waker};
+/// use std::thread::{self, Thread};
+///
+/// use dueline::time::{Driver, Duration, timeout};
+///
+/// struct Unpark(Thread);
+///
+/// impl Wake for Unpark {
+///     fn wake(self: Arc<Self>) {
+///         self.0.unpark();
+///     }
+/// }
+///
+/// fn block_on<F: Future>(future: F) -> F::Output {
+///     let waker = Waker::from(Arc::new(Unpark(thread::current())));
+///     let driver = Driver::new(waker.clone());
+///     let _guard = driver.enter();
+///     let mut future = std::pin::pin!(future);
+///     loop {
+///         if let Poll::Ready(output) = future.as_mut().poll(&mut Context::from_waker(&waker)) {
+///             return output;
+///         }
+///         match driver.turn() {
+///             Some(wait) => thread::park_timeout(wait),
+///             None => thread::park(),
+///         }
+///     }
+/// }
+///
+/// let silence = std::future::pending::<()>();
+/// assert!(block_on(timeout(Duration::from_millis(10), silence)).is_err());
+/// ```
 pub struct Driver {
     core: Rc<Core>,
     /// Whether the last turn let the host park.
@@ -27,6 +62,13 @@ impl Driver {
     ///
     /// `unpark` is woken, from this thread or another, when the last answer of [`turn`](Self::turn)
     /// has become too long. The host must then turn the driver again.
+    ///
+    /// ```
+    /// # use dueline::time;
+    /// // A host that never parks has no need to be unparked.
+    /// let driver = time::Driver::new(std::task::Waker::noop().clone());
+    /// assert_eq!(driver.turn(), None);
+    /// ```
     #[must_use]
     pub fn new(unpark: Waker) -> Self {
         Self::around(Core::new(unpark, InertWakers::NONE, Instant::NEVER))
@@ -55,6 +97,16 @@ impl Driver {
 
     /// Until the guard is dropped, timers polled on this thread belong to this driver, and
     /// [`Instant::now`] reads its clock. Of several drivers, the one entered last is used.
+    ///
+    /// ```
+    /// # use dueline::time::{self, Duration, sleep};
+    /// # use futures::FutureExt;
+    /// # let driver = time::Driver::new(std::task::Waker::noop().clone());
+    /// let _guard = driver.enter();
+    /// let mut nap = sleep(Duration::from_secs(60));
+    /// assert!((&mut nap).now_or_never().is_none());
+    /// assert!(driver.next_deadline().is_some());
+    /// ```
     pub fn enter(&self) -> EnterGuard<'_> {
         current::enter(&self.core);
         EnterGuard(self)
@@ -69,6 +121,18 @@ impl Driver {
     /// and `None` if there is no deadline to wait for.
     ///
     /// It never moves a paused clock, so there the answer is zero or `None`.
+    ///
+    /// ```
+    /// # use dueline::time::{self, Duration, sleep};
+    /// # use futures::FutureExt;
+    /// # let driver = time::Driver::new(std::task::Waker::noop().clone());
+    /// let _guard = driver.enter();
+    /// let mut nap = sleep(Duration::from_secs(60));
+    /// assert!((&mut nap).now_or_never().is_none());
+    /// assert!(driver.turn().unwrap() <= Duration::from_secs(60));
+    /// drop(nap);
+    /// assert_eq!(driver.turn(), None);
+    /// ```
     pub fn turn(&self) -> Option<Duration> {
         let _guard = self.ensure_entered();
         let core = &self.core;
@@ -91,6 +155,17 @@ impl Driver {
     }
 
     /// The earliest deadline among the armed timers.
+    ///
+    /// ```
+    /// # use dueline::time::{self, Duration, sleep};
+    /// # use futures::FutureExt;
+    /// # let driver = time::Driver::new(std::task::Waker::noop().clone());
+    /// let _guard = driver.enter();
+    /// let mut nap = sleep(Duration::from_secs(60));
+    /// assert_eq!(driver.next_deadline(), None); // The first poll arms it.
+    /// assert!((&mut nap).now_or_never().is_none());
+    /// assert_eq!(driver.next_deadline(), Some(nap.deadline()));
+    /// ```
     #[must_use]
     pub fn next_deadline(&self) -> Option<Instant> {
         let _guard = self.ensure_entered();
@@ -101,6 +176,18 @@ impl Driver {
     ///
     /// # Panics
     /// If the driver's clock is not [paused](crate::time::pause).
+    ///
+    /// # Examples
+    /// ```
+    /// # use dueline::time::{self, Duration, sleep};
+    /// # use futures::FutureExt;
+    /// # let driver = time::Driver::new(std::task::Waker::noop().clone());
+    /// let _guard = driver.enter();
+    /// time::pause();
+    /// let nap = sleep(Duration::from_secs(3600));
+    /// driver.advance_to(nap.deadline());
+    /// assert!(nap.now_or_never().is_some());
+    /// ```
     #[track_caller]
     pub fn advance_to(&self, instant: Instant) {
         let _guard = self.ensure_entered();
@@ -124,6 +211,18 @@ impl fmt::Debug for Driver {
 }
 
 /// Keeps a [`Driver`] entered. Made by [`Driver::enter`].
+///
+/// ```
+/// # use dueline::time::{self, Duration, Instant};
+/// # let driver = time::Driver::new(std::task::Waker::noop().clone());
+/// let guard = driver.enter();
+/// time::pause();
+/// let tomorrow = Instant::now() + Duration::from_secs(86_400);
+/// driver.advance_to(tomorrow);
+/// assert_eq!(Instant::now(), tomorrow);
+/// drop(guard);
+/// assert!(Instant::now() < tomorrow); // The real clock again.
+/// ```
 #[derive(Debug)]
 #[must_use = "the driver is entered only until this is dropped"]
 pub struct EnterGuard<'a>(&'a Driver);

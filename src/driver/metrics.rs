@@ -3,6 +3,16 @@
 use crate::store::Store;
 
 /// A driver's counts, from [`metrics`](crate::time::metrics).
+///
+/// ```
+/// # use dueline::time::{self, Duration, sleep};
+/// # dueline::block_on(async {
+/// # dueline::time::pause();
+/// sleep(Duration::from_secs(5)).await;
+/// let time::Metrics { timers, fired, .. } = time::metrics();
+/// assert_eq!((timers, fired), (0, 1));
+/// # });
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Metrics {

@@ -35,6 +35,19 @@ pub(crate) use timer::Timer;
 ///
 /// It takes time in proportion to the number of queues, not of timers. The background thread has a
 /// heap for each of its shards, and reports their sum.
+///
+/// ```
+/// # use dueline::time::{self, Duration, sleep};
+/// # dueline::block_on(async {
+/// for seconds in [30, 60, 90].repeat(1000) {
+///     dueline::spawn(async move { sleep(Duration::from_secs(seconds)).await });
+/// }
+/// dueline::task::yield_now().await;
+/// let metrics = time::metrics();
+/// assert_eq!(metrics.timers, 3000);
+/// assert!(metrics.heap_entries <= 3);
+/// # });
+/// ```
 #[must_use]
 pub fn metrics() -> Metrics {
     current_core().map_or_else(background::metrics, |core| core.metrics())

@@ -19,6 +19,14 @@ thread_local! {
 ///
 /// # Panics
 /// Outside a runtime and its blocking tasks, or if the system will not start even one thread.
+///
+/// # Examples
+/// ```
+/// # dueline::block_on(async {
+/// let sum = dueline::spawn_blocking(|| (1..=100).sum::<u32>());
+/// assert_eq!(sum.await.unwrap(), 5050);
+/// # });
+/// ```
 #[track_caller]
 pub fn spawn_blocking<T: Send + 'static>(
     job: impl FnOnce() -> T + Send + 'static,
@@ -27,6 +35,14 @@ pub fn spawn_blocking<T: Send + 'static>(
 }
 
 /// Spawns on a [`Runtime`](crate::Runtime) from any thread. It does not keep the runtime alive.
+///
+/// ```
+/// let runtime = dueline::Runtime::new()?;
+/// let handle = runtime.handle();
+/// let task = std::thread::spawn(move || handle.spawn(async { 7 })).join().unwrap();
+/// assert_eq!(runtime.block_on(task)?, 7);
+/// # std::io::Result::Ok(())
+/// ```
 #[derive(Clone)]
 pub struct Handle(Arc<Pool>);
 
@@ -39,6 +55,14 @@ impl Handle {
     ///
     /// # Panics
     /// Anywhere else.
+    ///
+    /// # Examples
+    /// ```
+    /// # dueline::block_on(async {
+    /// let job = dueline::spawn_blocking(|| dueline::Handle::current().spawn(async { 7 }));
+    /// assert_eq!(job.await.unwrap().await.unwrap(), 7);
+    /// # });
+    /// ```
     #[must_use]
     #[track_caller]
     pub fn current() -> Self {
@@ -46,12 +70,26 @@ impl Handle {
     }
 
     /// Like [`current`](Self::current), but `None` outside a runtime.
+    ///
+    /// ```
+    /// assert!(dueline::Handle::try_current().is_none());
+    /// dueline::block_on(async { assert!(dueline::Handle::try_current().is_some()) });
+    /// ```
     #[must_use]
     pub fn try_current() -> Option<Self> {
         CURRENT.with(Ambient::get)
     }
 
     /// Starts `future` as a task on the runtime's thread. If the runtime is gone, it is cancelled.
+    ///
+    /// ```
+    /// let runtime = dueline::Runtime::new()?;
+    /// let handle = runtime.handle();
+    /// assert_eq!(runtime.block_on(handle.spawn(async { 7 }))?, 7);
+    /// drop(runtime);
+    /// assert!(dueline::block_on(handle.spawn(async {})).unwrap_err().is_cancelled());
+    /// # std::io::Result::Ok(())
+    /// ```
     pub fn spawn<F>(&self, future: F) -> JoinHandle<F::Output>
     where
         F: Future<Output: Send> + Send + 'static,
@@ -65,6 +103,14 @@ impl Handle {
     ///
     /// # Panics
     /// If the system will not start even one thread.
+    ///
+    /// # Examples
+    /// ```
+    /// let runtime = dueline::Runtime::new()?;
+    /// let job = runtime.handle().spawn_blocking(|| 6 * 7);
+    /// assert_eq!(futures::executor::block_on(job)?, 42);
+    /// # std::io::Result::Ok(())
+    /// ```
     #[track_caller]
     pub fn spawn_blocking<T: Send + 'static>(
         &self,

@@ -27,6 +27,7 @@ impl<T: Send + 'static> JoinSet<T> {
     ///
     /// Outside a runtime.
     ///
+    /// # Examples
     /// ```
     /// # dueline::block_on(async {
     /// let mut set = dueline::task::JoinSet::new();

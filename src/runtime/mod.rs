@@ -23,6 +23,12 @@ use crate::task::{JoinHandle, Priority};
 /// # Panics
 /// Inside a runtime, or if one cannot be built. A panic of `future` or of an event's callback comes
 /// out of this call.
+///
+/// # Examples
+/// ```
+/// let answer = dueline::block_on(async { dueline::spawn(async { 6 * 7 }).await });
+/// assert_eq!(answer.unwrap(), 42);
+/// ```
 #[track_caller]
 pub fn block_on<F: IntoFuture>(future: F) -> F::Output {
     Runtime::new()
@@ -35,6 +41,15 @@ pub fn block_on<F: IntoFuture>(future: F) -> F::Output {
 /// It runs only inside [`block_on`](Self::block_on) and [`drain`](Self::drain). A thread may own
 /// several, and run one at a time. Dropping it drops its tasks and hands its timers on; blocking
 /// tasks are neither stopped nor waited for.
+///
+/// It is not `Send`: to use several cores, build one on each thread.
+///
+/// ```
+/// let threads = [1, 2].map(|core| {
+///     std::thread::spawn(move || dueline::Runtime::new().unwrap().block_on(async { core * 10 }))
+/// });
+/// assert_eq!(threads.map(|thread| thread.join().unwrap()), [10, 20]);
+/// ```
 pub struct Runtime {
     event_loop: EventLoop,
 }
@@ -44,11 +59,25 @@ impl Runtime {
     ///
     /// # Errors
     /// If the system refuses its file descriptors: three, on Linux.
+    ///
+    /// # Examples
+    /// ```
+    /// let runtime = dueline::Runtime::new()?;
+    /// assert_eq!(runtime.block_on(async { 7 }), 7);
+    /// # std::io::Result::Ok(())
+    /// ```
     pub fn new() -> io::Result<Self> {
         Self::builder().build()
     }
 
     /// Settings for a runtime.
+    ///
+    /// ```
+    /// # use dueline::time::Instant;
+    /// let runtime = dueline::Runtime::builder().start_paused(true).build()?;
+    /// runtime.block_on(async { assert_eq!(Instant::now(), Instant::now()) });
+    /// # std::io::Result::Ok(())
+    /// ```
     pub fn builder() -> Builder {
         Builder::new()
     }
@@ -57,6 +86,15 @@ impl Runtime {
     ///
     /// # Panics
     /// Inside a runtime. A panic of `future` or of an event's callback comes out of this call.
+    ///
+    /// # Examples
+    /// ```
+    /// let runtime = dueline::Runtime::new()?;
+    /// let mut task = None;
+    /// runtime.block_on(async { task = Some(dueline::spawn(async { 7 })) });
+    /// assert_eq!(runtime.block_on(task.unwrap())?, 7);
+    /// # std::io::Result::Ok(())
+    /// ```
     #[track_caller]
     pub fn block_on<F: IntoFuture>(&self, future: F) -> F::Output {
         let _running = self.event_loop.start();
@@ -72,6 +110,16 @@ impl Runtime {
     ///
     /// # Panics
     /// Inside a runtime. A panic of an event's callback comes out of this call.
+    ///
+    /// # Examples
+    /// ```
+    /// # use dueline::time::{Duration, sleep};
+    /// let runtime = dueline::Runtime::new()?;
+    /// let task = runtime.spawn(sleep(Duration::from_millis(10)));
+    /// runtime.drain();
+    /// assert!(task.is_finished());
+    /// # std::io::Result::Ok(())
+    /// ```
     #[track_caller]
     pub fn drain(&self) {
         let _running = self.event_loop.start();
@@ -80,12 +128,31 @@ impl Runtime {
     }
 
     /// Adds a task, which starts when the runtime next runs.
+    ///
+    /// # Panics
+    /// Past the limit on tasks, as [`spawn`](crate::spawn) does.
+    ///
+    /// # Examples
+    /// ```
+    /// let runtime = dueline::Runtime::new()?;
+    /// let task = runtime.spawn(async { 7 });
+    /// assert!(!task.is_finished());
+    /// assert_eq!(runtime.block_on(task)?, 7);
+    /// # std::io::Result::Ok(())
+    /// ```
     #[track_caller]
     pub fn spawn<F: Future + 'static>(&self, future: F) -> JoinHandle<F::Output> {
         self.event_loop.scheduler.spawn(Priority::NORMAL, future)
     }
 
     /// A way to spawn on this runtime from any thread.
+    ///
+    /// ```
+    /// let runtime = dueline::Runtime::new()?;
+    /// let task = runtime.handle().spawn(async { 7 });
+    /// assert_eq!(runtime.block_on(task)?, 7);
+    /// # std::io::Result::Ok(())
+    /// ```
     #[must_use]
     pub fn handle(&self) -> Handle {
         self.event_loop.handle.clone()

@@ -5,6 +5,20 @@ use std::cell::Cell;
 use crate::clock::Span;
 
 /// How much CPU a runtime spends on being punctual. No timer is early under either.
+///
+/// ```
+/// # use dueline::time::{Duration, Instant, interval};
+/// use dueline::{Precision, Runtime};
+///
+/// // Paces packets 100 µs apart.
+/// Runtime::builder().precision(Precision::Exact).build()?.block_on(async {
+///     let mut pace = interval(Duration::from_micros(100));
+///     for _ in 0..10 {
+///         assert!(pace.tick().await <= Instant::now());
+///     }
+/// });
+/// # std::io::Result::Ok(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Precision {
     /// A lone timer is as punctual as the kernel. When timers fall due densely, wake-ups are spaced:

@@ -9,6 +9,13 @@ use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use super::address::Address;
 
 /// Tells one task from every other in the process. It says nothing of the order of spawning.
+///
+/// ```
+/// # dueline::block_on(async {
+/// let (first, second) = (dueline::spawn(async {}), dueline::spawn(async {}));
+/// assert_ne!(first.id(), second.id());
+/// # });
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Id(NonZeroU64);
 
@@ -19,6 +26,15 @@ impl fmt::Display for Id {
 }
 
 /// Can abort a task, but not wait for it. Dropping it leaves the task running.
+///
+/// ```
+/// # dueline::block_on(async {
+/// let task = dueline::spawn(std::future::pending::<()>());
+/// let handle = task.abort_handle();
+/// std::thread::spawn(move || handle.abort());
+/// assert!(task.await.unwrap_err().is_cancelled());
+/// # });
+/// ```
 #[derive(Clone)]
 pub struct AbortHandle(Arc<Control>);
 
@@ -43,6 +59,15 @@ impl AbortHandle {
 
     /// Has the task dropped instead of polled again. It does nothing to a task that has finished, or
     /// to a blocking task that has started.
+    ///
+    /// ```
+    /// # dueline::block_on(async {
+    /// let task = dueline::spawn(async { 7 });
+    /// dueline::task::yield_now().await;
+    /// task.abort_handle().abort(); // Too late.
+    /// assert_eq!(task.await.unwrap(), 7);
+    /// # });
+    /// ```
     pub fn abort(&self) {
         // Sequentially consistent with `place`: either the first poll sees the flag, or this wakes it.
         if !self.0.aborted.swap(true, SeqCst) && !self.is_finished() {
@@ -51,12 +76,28 @@ impl AbortHandle {
     }
 
     /// Whether the task has ended, in any way, and its future has been dropped.
+    ///
+    /// ```
+    /// # dueline::block_on(async {
+    /// let handle = dueline::spawn(async {}).abort_handle();
+    /// assert!(!handle.is_finished());
+    /// dueline::task::yield_now().await;
+    /// assert!(handle.is_finished());
+    /// # });
+    /// ```
     #[must_use]
     pub fn is_finished(&self) -> bool {
         self.0.finished.load(Acquire)
     }
 
     /// The task's name.
+    ///
+    /// ```
+    /// # dueline::block_on(async {
+    /// let task = dueline::spawn(async {});
+    /// assert_eq!(task.abort_handle().id(), task.id());
+    /// # });
+    /// ```
     #[must_use]
     pub fn id(&self) -> Id {
         self.0.id

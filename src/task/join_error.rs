@@ -9,6 +9,15 @@ use super::abort::Id;
 use crate::unwind::Payload;
 
 /// A task panicked, or was cancelled: aborted, or dropped with its runtime.
+///
+/// It converts into an [`io::Error`] of kind `Other`.
+///
+/// ```
+/// # dueline::block_on(async {
+/// let error = dueline::spawn(async { panic!("out of order") }).await.unwrap_err();
+/// assert!(error.to_string().contains("out of order"));
+/// # });
+/// ```
 pub struct JoinError {
     id: Id,
     /// The lock makes the error `Sync`.
@@ -24,18 +33,40 @@ impl JoinError {
     }
 
     /// Whether the task was cancelled.
+    ///
+    /// ```
+    /// let runtime = dueline::Runtime::new().unwrap();
+    /// let task = runtime.spawn(async {});
+    /// drop(runtime);
+    /// assert!(dueline::block_on(task).unwrap_err().is_cancelled());
+    /// ```
     #[must_use]
     pub fn is_cancelled(&self) -> bool {
         self.panic.is_none()
     }
 
     /// Whether the task panicked.
+    ///
+    /// ```
+    /// # dueline::block_on(async {
+    /// let task = dueline::spawn(async { panic!("out of order") });
+    /// assert!(task.await.unwrap_err().is_panic());
+    /// # });
+    /// ```
     #[must_use]
     pub fn is_panic(&self) -> bool {
         self.panic.is_some()
     }
 
     /// The task's name.
+    ///
+    /// ```
+    /// # dueline::block_on(async {
+    /// let task = dueline::spawn(async { panic!("out of order") });
+    /// let id = task.id();
+    /// assert_eq!(task.await.unwrap_err().id(), id);
+    /// # });
+    /// ```
     #[must_use]
     pub fn id(&self) -> Id {
         self.id
@@ -45,6 +76,14 @@ impl JoinError {
     ///
     /// # Panics
     /// If the task was cancelled.
+    ///
+    /// # Examples
+    /// ```
+    /// # dueline::block_on(async {
+    /// let error = dueline::spawn(async { panic!("out of order") }).await.unwrap_err();
+    /// assert_eq!(error.into_panic().downcast_ref(), Some(&"out of order"));
+    /// # });
+    /// ```
     #[must_use]
     #[track_caller]
     pub fn into_panic(self) -> Box<dyn Any + Send> {
@@ -55,6 +94,16 @@ impl JoinError {
     ///
     /// # Errors
     /// Gives the error back if the task was cancelled.
+    ///
+    /// # Examples
+    /// ```
+    /// # dueline::block_on(async {
+    /// let task = dueline::spawn(async {});
+    /// task.abort();
+    /// let error = task.await.unwrap_err();
+    /// assert!(error.try_into_panic().unwrap_err().is_cancelled());
+    /// # });
+    /// ```
     pub fn try_into_panic(mut self) -> Result<Box<dyn Any + Send>, JoinError> {
         self.panic.take().map(Mutex::into_inner).ok_or(self)
     }

@@ -20,6 +20,26 @@ use crate::unwind;
 ///
 /// # Cancel safety
 /// Awaiting `&mut JoinHandle` can be cancelled without losing the output.
+///
+/// # Errors
+/// It gives a [`JoinError`] if the task panicked, was aborted, or was dropped with its runtime.
+///
+/// # Panics
+/// If it is polled again after it has completed.
+///
+/// # Examples
+/// ```
+/// # use dueline::time::{Duration, sleep, timeout};
+/// # dueline::block_on(async {
+/// # dueline::time::pause();
+/// let mut task = dueline::spawn(async {
+///     sleep(Duration::from_secs(8)).await;
+///     7
+/// });
+/// assert!(timeout(Duration::from_secs(5), &mut task).await.is_err());
+/// assert_eq!(task.await.unwrap(), 7);
+/// # });
+/// ```
 pub struct JoinHandle<T> {
     /// `None` only while the handle is being dropped.
     outcome: Option<Arc<Outcome<T>>>,
@@ -49,23 +69,57 @@ impl<T> JoinHandle<T> {
 
     /// Has the task dropped instead of polled again; the handle then gives a cancelled [`JoinError`].
     /// It does nothing to a task that has finished, or to a blocking task that has started.
+    ///
+    /// ```
+    /// # dueline::block_on(async {
+    /// let task = dueline::spawn(std::future::pending::<()>());
+    /// task.abort();
+    /// assert!(task.await.unwrap_err().is_cancelled());
+    /// # });
+    /// ```
     pub fn abort(&self) {
         self.outcome().control().abort();
     }
 
     /// A handle that can abort the task from anywhere.
+    ///
+    /// ```
+    /// # dueline::block_on(async {
+    /// let task = dueline::spawn(std::future::pending::<()>());
+    /// let handle = task.abort_handle();
+    /// dueline::spawn(async move { handle.abort() });
+    /// assert!(task.await.unwrap_err().is_cancelled());
+    /// # });
+    /// ```
     #[must_use]
     pub fn abort_handle(&self) -> AbortHandle {
         self.outcome().control().clone()
     }
 
     /// Whether the task has ended, in any way, and its future has been dropped.
+    ///
+    /// ```
+    /// # dueline::block_on(async {
+    /// let task = dueline::spawn(async {});
+    /// assert!(!task.is_finished());
+    /// dueline::task::yield_now().await;
+    /// assert!(task.is_finished());
+    /// # });
+    /// ```
     #[must_use]
     pub fn is_finished(&self) -> bool {
         self.outcome().is_finished()
     }
 
     /// The task's name.
+    ///
+    /// ```
+    /// # dueline::block_on(async {
+    /// let task = dueline::spawn(async {});
+    /// let names = std::collections::HashMap::from([(task.id(), "janitor")]);
+    /// assert_eq!(names[&task.id()], "janitor");
+    /// # });
+    /// ```
     #[must_use]
     pub fn id(&self) -> Id {
         self.outcome().control().id()

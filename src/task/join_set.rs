@@ -142,6 +142,7 @@ impl<T> JoinSet<T> {
     ///
     /// Outside a runtime.
     ///
+    /// # Examples
     /// ```
     /// # dueline::block_on(async {
     /// let mut set = dueline::task::JoinSet::new();
@@ -165,6 +166,7 @@ impl<T> JoinSet<T> {
     ///
     /// Outside a runtime.
     ///
+    /// # Examples
     /// ```
     /// # dueline::block_on(async {
     /// let mut set = dueline::task::JoinSet::new();
@@ -211,6 +213,7 @@ impl<T> JoinSet<T> {
     ///
     /// Cancel safe: a task leaves the set only when its result is returned.
     ///
+    /// # Examples
     /// ```
     /// # dueline::block_on(async {
     /// let mut set = dueline::task::JoinSet::new();
@@ -229,6 +232,7 @@ impl<T> JoinSet<T> {
     ///
     /// Cancel safe.
     ///
+    /// # Examples
     /// ```
     /// # dueline::block_on(async {
     /// let mut set = dueline::task::JoinSet::new();
@@ -360,6 +364,7 @@ impl<T> JoinSet<T> {
     ///
     /// Dropping the future aborts the tasks that are left, and drops the outputs gathered so far.
     ///
+    /// # Examples
     /// ```
     /// # dueline::block_on(async {
     /// let mut set = dueline::task::JoinSet::new();
@@ -384,6 +389,7 @@ impl<T> JoinSet<T> {
     ///
     /// Tasks that have not ended stay in the set, aborted.
     ///
+    /// # Examples
     /// ```
     /// # dueline::block_on(async {
     /// let mut set = dueline::task::JoinSet::new();

@@ -1,4 +1,16 @@
 //! Tasks, and the handles that join or abort them.
+//!
+//! A task stays on its runtime's thread, so its future need not be `Send`. It runs until it yields,
+//! and its panic reaches its [`JoinHandle`] and no one else.
+//!
+//! ```
+//! dueline::block_on(async {
+//!     let good = dueline::spawn(async { 7 });
+//!     let bad = dueline::spawn(async { panic!("out of order") });
+//!     assert!(bad.await.unwrap_err().is_panic());
+//!     assert_eq!(good.await.unwrap(), 7);
+//! });
+//! ```
 
 mod abort;
 mod address;

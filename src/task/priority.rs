@@ -4,6 +4,20 @@
 ///
 /// Priorities are strict, so a task that is always ready keeps lower ones waiting. Timers and I/O are
 /// served whatever is queued.
+///
+/// ```
+/// # dueline::block_on(async {
+/// use dueline::{Priority, spawn_with_priority};
+///
+/// let order = std::rc::Rc::new(std::cell::RefCell::new(Vec::new()));
+/// let tasks = [Priority::LOW, Priority(100), Priority::HIGH].map(|priority| {
+///     let order = order.clone();
+///     spawn_with_priority(priority, async move { order.borrow_mut().push(priority) })
+/// });
+/// futures::future::join_all(tasks).await;
+/// assert_eq!(order.take(), [Priority::HIGH, Priority(100), Priority::LOW]);
+/// # });
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Priority(pub u8);
 

@@ -56,6 +56,16 @@ pub(crate) enum Next {
 ///
 /// # Panics
 /// Outside a runtime, or past the limit of 4,000,000,000 tasks (4,194,304 on 32-bit targets).
+///
+/// # Examples
+/// ```
+/// # dueline::block_on(async {
+/// let count = std::rc::Rc::new(std::cell::Cell::new(0));
+/// let shared = count.clone();
+/// dueline::spawn(async move { shared.set(7) }).await.unwrap();
+/// assert_eq!(count.get(), 7);
+/// # });
+/// ```
 #[inline]
 #[track_caller]
 pub fn spawn<F: Future + 'static>(future: F) -> JoinHandle<F::Output> {
@@ -66,6 +76,17 @@ pub fn spawn<F: Future + 'static>(future: F) -> JoinHandle<F::Output> {
 ///
 /// # Panics
 /// As [`spawn`] does.
+///
+/// # Examples
+/// ```
+/// # dueline::block_on(async {
+/// let ordinary = dueline::spawn(async {});
+/// let urgent = dueline::spawn_with_priority(dueline::Priority::HIGH, async move {
+///     ordinary.is_finished()
+/// });
+/// assert!(!urgent.await.unwrap());
+/// # });
+/// ```
 #[inline]
 #[track_caller]
 pub fn spawn_with_priority<F: Future + 'static>(

@@ -3,6 +3,19 @@
 use std::{fmt, io};
 
 /// The time allowed ran out. It converts into an [`io::Error`] of kind `TimedOut`.
+///
+/// ```
+/// # use dueline::time::{Duration, timeout};
+/// # dueline::block_on(async {
+/// # dueline::time::pause();
+/// use std::io;
+///
+/// async fn fetch() -> io::Result<String> {
+///     timeout(Duration::from_secs(5), std::future::pending()).await?
+/// }
+/// assert_eq!(fetch().await.unwrap_err().kind(), io::ErrorKind::TimedOut);
+/// # });
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Elapsed(pub(crate) ());
 

@@ -20,6 +20,17 @@ fn current_driver() -> Rc<Core> {
 ///
 /// # Panics
 /// If the thread has neither, or the clock is already paused.
+///
+/// # Examples
+/// ```
+/// # use dueline::time::{self, Duration, Instant, sleep};
+/// # dueline::block_on(async {
+/// time::pause();
+/// let start = Instant::now();
+/// sleep(Duration::from_secs(86_400)).await; // Takes no real time.
+/// assert_eq!(start.elapsed(), Duration::from_secs(86_400));
+/// # });
+/// ```
 #[track_caller]
 pub fn pause() {
     current_driver().pause();
@@ -29,6 +40,18 @@ pub fn pause() {
 ///
 /// # Panics
 /// If the thread has no runtime or [`Driver`](super::Driver), or the clock is not paused.
+///
+/// # Examples
+/// ```
+/// # use dueline::time::{self, Duration, Instant};
+/// # dueline::block_on(async {
+/// time::pause();
+/// let start = Instant::now();
+/// time::advance(Duration::from_secs(3600)).await;
+/// time::resume();
+/// assert!(start.elapsed() >= Duration::from_secs(3600));
+/// # });
+/// ```
 #[track_caller]
 pub fn resume() {
     current_driver().resume();
@@ -40,6 +63,22 @@ pub fn resume() {
 ///
 /// # Panics
 /// If the thread has no runtime or [`Driver`](super::Driver), or the clock is not paused.
+///
+/// # Cancel safety
+/// The clock moves at the first poll, and stays there if the future is then dropped.
+///
+/// # Examples
+/// ```
+/// # use dueline::time::{self, Duration, sleep};
+/// # dueline::block_on(async {
+/// time::pause();
+/// let lease = dueline::spawn(sleep(Duration::from_secs(30)));
+/// time::advance(Duration::from_secs(29)).await;
+/// assert!(!lease.is_finished());
+/// time::advance(Duration::from_secs(1)).await;
+/// assert!(lease.is_finished());
+/// # });
+/// ```
 pub async fn advance(duration: Duration) {
     {
         let driver = current_driver();
@@ -68,6 +107,17 @@ pub async fn advance(duration: Duration) {
 /// Keeps this thread's paused clock from jumping ahead while a test waits for real I/O.
 ///
 /// It has no effect while the clock runs, or on a thread with no runtime.
+///
+/// ```
+/// # use dueline::time::{self, Duration, timeout};
+/// # dueline::block_on(async {
+/// time::pause();
+/// let _hold = time::hold_clock();
+/// let (reply, answer) = futures::channel::oneshot::channel();
+/// std::thread::spawn(move || reply.send("pong"));
+/// assert_eq!(timeout(Duration::from_secs(5), answer).await, Ok(Ok("pong")));
+/// # });
+/// ```
 pub fn hold_clock() -> ClockHold {
     ClockHold::new(
         driver::current_core()

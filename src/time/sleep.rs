@@ -11,12 +11,32 @@ use crate::clock::Instant;
 use crate::driver::Timer;
 
 /// Waits until `duration` has passed since this call. `Duration::MAX` means never.
+///
+/// ```
+/// # use dueline::time::{Duration, Instant, sleep};
+/// # dueline::block_on(async {
+/// # dueline::time::pause();
+/// let start = Instant::now();
+/// sleep(Duration::from_secs(5)).await;
+/// assert_eq!(start.elapsed(), Duration::from_secs(5));
+/// # });
+/// ```
 #[inline]
 pub fn sleep(duration: Duration) -> Sleep {
     Sleep(Timer::after(duration.into()))
 }
 
 /// Waits until `deadline`. One that is already past is ready on the first poll.
+///
+/// ```
+/// # use dueline::time::{self, Duration, Instant};
+/// # dueline::block_on(async {
+/// # dueline::time::pause();
+/// let deadline = Instant::now() + Duration::from_secs(5);
+/// time::sleep_until(deadline).await;
+/// assert_eq!(Instant::now(), deadline);
+/// # });
+/// ```
 #[inline]
 pub fn sleep_until(deadline: Instant) -> Sleep {
     Sleep(Timer::at(deadline))
@@ -27,16 +47,47 @@ pub fn sleep_until(deadline: Instant) -> Sleep {
 /// It is armed by its first poll, is served by the driver where it was last polled, and is cancelled
 /// by dropping it. It allocates nothing of its own and needs no pinning. Once finished it stays ready
 /// until it is reset.
+///
+/// # Cancel safety
+/// Awaiting `&mut Sleep` can be cancelled: the deadline stands.
+///
+/// # Examples
+/// ```
+/// # use dueline::time::{Duration, sleep, timeout};
+/// # dueline::block_on(async {
+/// # dueline::time::pause();
+/// let mut lease = sleep(Duration::from_secs(30));
+/// assert!(timeout(Duration::from_secs(10), &mut lease).await.is_err());
+/// assert_eq!(lease.remaining(), Duration::from_secs(20));
+/// # });
+/// ```
 #[must_use = "futures do nothing unless polled"]
 pub struct Sleep(Timer);
 
 impl Sleep {
     /// A sleep that stays pending until it is reset.
+    ///
+    /// ```
+    /// # use dueline::time::{self, Duration, timeout};
+    /// # dueline::block_on(async {
+    /// # dueline::time::pause();
+    /// let mut flush = time::Sleep::never();
+    /// assert!(timeout(Duration::from_secs(3600), &mut flush).await.is_err());
+    /// flush.reset_after(Duration::from_secs(1));
+    /// assert!(timeout(Duration::from_secs(2), &mut flush).await.is_ok());
+    /// # });
+    /// ```
     pub fn never() -> Self {
         Self(Timer::never())
     }
 
     /// When it completes. After [`reset_after`](Self::reset_after) this may read the clock.
+    ///
+    /// ```
+    /// # use dueline::time::{self, Duration, Instant};
+    /// let deadline = Instant::now() + Duration::from_secs(5);
+    /// assert_eq!(time::sleep_until(deadline).deadline(), deadline);
+    /// ```
     #[inline]
     #[must_use]
     pub fn deadline(&self) -> Instant {
@@ -44,18 +95,50 @@ impl Sleep {
     }
 
     /// The time left: zero once the deadline is reached, and `Duration::MAX` if it is "never".
+    ///
+    /// ```
+    /// # use dueline::time::{self, Duration, sleep};
+    /// # dueline::block_on(async {
+    /// # dueline::time::pause();
+    /// let lease = sleep(Duration::from_secs(30));
+    /// time::advance(Duration::from_secs(10)).await;
+    /// assert_eq!(lease.remaining(), Duration::from_secs(20));
+    /// # });
+    /// ```
     #[must_use]
     pub fn remaining(&self) -> Duration {
         self.0.remaining().map_or(Duration::MAX, Duration::from)
     }
 
     /// Whether it has been polled, and its deadline reached.
+    ///
+    /// ```
+    /// # use dueline::time::{Duration, sleep};
+    /// # dueline::block_on(async {
+    /// let mut nap = sleep(Duration::ZERO);
+    /// assert!(!nap.is_elapsed());
+    /// (&mut nap).await;
+    /// assert!(nap.is_elapsed());
+    /// # });
+    /// ```
     #[must_use]
     pub fn is_elapsed(&self) -> bool {
         self.0.is_elapsed()
     }
 
     /// Sets a new deadline. A task that is waiting is woken then, without polling again first.
+    ///
+    /// ```
+    /// # use dueline::time::{Duration, Instant, sleep};
+    /// # dueline::block_on(async {
+    /// # dueline::time::pause();
+    /// let sooner = Instant::now() + Duration::from_secs(1);
+    /// let mut nap = sleep(Duration::from_secs(60));
+    /// nap.reset(sooner);
+    /// nap.await;
+    /// assert_eq!(Instant::now(), sooner);
+    /// # });
+    /// ```
     #[inline]
     pub fn reset(&mut self, deadline: Instant) {
         self.0.reset(deadline);
@@ -65,6 +148,27 @@ impl Sleep {
     ///
     /// While the sleep is pending in a runtime this reads no clock. It counts from the loop's next
     /// reading, which comes within a few polls: later than this call, never earlier.
+    ///
+    /// ```
+    /// # use dueline::time::{Duration, Instant, sleep};
+    /// # dueline::block_on(async {
+    /// # dueline::time::pause();
+    /// use futures::{StreamExt, select_biased};
+    ///
+    /// let messages = futures::stream::iter([10, 20, 45]);
+    /// let messages = messages.then(|gap| sleep(Duration::from_secs(gap)));
+    /// let mut messages = std::pin::pin!(messages.fuse());
+    /// let start = Instant::now();
+    /// let mut idle = sleep(Duration::from_secs(30));
+    /// loop {
+    ///     select_biased! {
+    ///         _ = messages.next() => idle.reset_after(Duration::from_secs(30)),
+    ///         () = idle => break,
+    ///     }
+    /// }
+    /// assert_eq!(start.elapsed(), Duration::from_secs(10 + 20 + 30));
+    /// # });
+    /// ```
     #[inline]
     pub fn reset_after(&mut self, duration: Duration) {
         self.0.reset_after(duration.into());

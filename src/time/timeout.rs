@@ -12,6 +12,18 @@ use crate::clock::Instant;
 use crate::driver::Timer;
 
 /// Gives `future` until `duration` has passed since this call. `Duration::MAX` means no limit.
+///
+/// The limit is checked only when `future` yields, so it cannot stop one that blocks.
+///
+/// ```
+/// # use dueline::time::{Duration, sleep, timeout};
+/// # dueline::block_on(async {
+/// # dueline::time::pause();
+/// let limit = Duration::from_secs(5);
+/// assert_eq!(timeout(limit, async { 7 }).await, Ok(7));
+/// assert!(timeout(limit, sleep(Duration::from_secs(6))).await.is_err());
+/// # });
+/// ```
 #[inline]
 pub fn timeout<F: IntoFuture>(duration: Duration, future: F) -> Timeout<F::IntoFuture> {
     Timeout {
@@ -21,6 +33,18 @@ pub fn timeout<F: IntoFuture>(duration: Duration, future: F) -> Timeout<F::IntoF
 }
 
 /// Gives `future` until `deadline`.
+///
+/// ```
+/// # use dueline::time::{self, Duration, Instant, sleep};
+/// # dueline::block_on(async {
+/// # dueline::time::pause();
+/// // One deadline covers both steps.
+/// let deadline = Instant::now() + Duration::from_secs(5);
+/// let step = || sleep(Duration::from_secs(3));
+/// assert!(time::timeout_at(deadline, step()).await.is_ok());
+/// assert!(time::timeout_at(deadline, step()).await.is_err());
+/// # });
+/// ```
 #[inline]
 pub fn timeout_at<F: IntoFuture>(deadline: Instant, future: F) -> Timeout<F::IntoFuture> {
     Timeout {
@@ -33,6 +57,18 @@ pub fn timeout_at<F: IntoFuture>(deadline: Instant, future: F) -> Timeout<F::Int
 ///
 /// It costs nothing if the future is ready at once. In a runtime it reads no clock even if not: it
 /// counts from the loop's next reading, which is later, never earlier.
+///
+/// ```
+/// # use dueline::time::{self, Duration, Instant, sleep};
+/// # dueline::block_on(async {
+/// # dueline::time::pause();
+/// let start = Instant::now();
+/// let reply = time::lazy_timeout(Duration::from_secs(5), std::future::pending::<()>());
+/// sleep(Duration::from_secs(60)).await;
+/// assert!(reply.await.is_err());
+/// assert_eq!(start.elapsed(), Duration::from_secs(65));
+/// # });
+/// ```
 #[inline]
 pub fn lazy_timeout<F: IntoFuture>(duration: Duration, future: F) -> Timeout<F::IntoFuture> {
     Timeout {
@@ -45,6 +81,21 @@ pin_project! {
     /// A future with a time limit: its output, or [`Elapsed`].
     ///
     /// The inner future is polled first, so one that is ready wins even after the deadline.
+    ///
+    /// # Cancel safety
+    /// As cancel safe as the inner future, which is dropped with it. To keep that future past the limit,
+    /// pass `&mut future` or use [`into_inner`](Self::into_inner).
+    ///
+    /// # Examples
+    /// ```
+    /// # use dueline::time::{Duration, sleep, timeout};
+    /// # dueline::block_on(async {
+    /// # dueline::time::pause();
+    /// let mut job = dueline::spawn(sleep(Duration::from_secs(8)));
+    /// assert!(timeout(Duration::from_secs(5), &mut job).await.is_err());
+    /// assert!(timeout(Duration::from_secs(5), &mut job).await.is_ok());
+    /// # });
+    /// ```
     #[must_use = "futures do nothing unless polled"]
     pub struct Timeout<F> {
         #[pin]
@@ -55,16 +106,41 @@ pin_project! {
 
 impl<F> Timeout<F> {
     /// The inner future.
+    ///
+    /// ```
+    /// # use dueline::time::{self, Duration, timeout};
+    /// let limited = timeout(Duration::from_secs(5), time::Sleep::never());
+    /// assert_eq!(limited.get_ref().remaining(), Duration::MAX);
+    /// ```
     pub fn get_ref(&self) -> &F {
         &self.future
     }
 
     /// The inner future.
+    ///
+    /// ```
+    /// # use dueline::time::{self, Duration, timeout};
+    /// # dueline::block_on(async {
+    /// let mut limited = timeout(Duration::from_secs(5), time::Sleep::never());
+    /// limited.get_mut().reset_after(Duration::ZERO);
+    /// assert!(limited.await.is_ok());
+    /// # });
+    /// ```
     pub fn get_mut(&mut self) -> &mut F {
         &mut self.future
     }
 
     /// Cancels the limit and returns the inner future.
+    ///
+    /// ```
+    /// # use dueline::time::{Duration, sleep, timeout};
+    /// # dueline::block_on(async {
+    /// # dueline::time::pause();
+    /// let mut limited = timeout(Duration::from_secs(5), sleep(Duration::from_secs(8)));
+    /// assert!((&mut limited).await.is_err());
+    /// assert_eq!(limited.into_inner().remaining(), Duration::from_secs(3));
+    /// # });
+    /// ```
     pub fn into_inner(self) -> F {
         self.future
     }
