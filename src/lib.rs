@@ -30,8 +30,8 @@
 //!
 //! 1. **Never early.** When it completes, its clock has reached its deadline.
 //! 2. **In order.** One driver wakes timers in deadline order, and equal deadlines in the order in
-//!    which they were armed: first polled, or reset. On the background thread, that order of ties
-//!    holds among one thread's timers.
+//!    which they were armed: first polled, or reset while pending. On the background thread, that
+//!    order of ties holds among one thread's timers.
 //! 3. **Anywhere.** It can be made, polled, reset and dropped on any thread, with or without a
 //!    runtime. The driver where it was last polled serves it, and hands it on if it is dropped. A
 //!    driver that is not being turned, such as that of a blocked thread, fires nothing.
@@ -61,6 +61,8 @@ pub mod event;
 pub mod hyper;
 #[cfg(feature = "rt")]
 pub mod io;
+#[cfg(all(doctest, feature = "rt"))]
+mod manual;
 #[cfg(feature = "net")]
 pub mod net;
 #[cfg(feature = "rt")]
