@@ -1,52 +1,24 @@
-//! A driver's store of wakers, behind a log of changes.
+//! A driver's store of wakers, behind its journal.
 //!
 //! With many timers, a change costs three cache misses: the node and its two neighbours. Changes are
-//! therefore logged, and applied in batches whose misses overlap. A waker goes straight into its node.
+//! therefore journalled, and applied in batches whose misses overlap. A waker goes straight into its node.
 //! Nothing here runs foreign code: foreign wakers are handed back to the caller.
 
 use std::sync::Arc;
 use std::task::Waker;
 
 use super::home::Home;
-use super::inert::{InertWakers, Token};
+use super::inert::InertWakers;
+use super::journal::Change;
 use super::metrics::Metrics;
 use super::pacer::Pacer;
-use super::stamps::MAX_OWED;
-use crate::clock::{self, Instant, Span};
+use crate::clock::{self, Instant};
 use crate::slab::{Key, PAGE_LEN};
 use crate::store::Store;
 
-const LOG_LEN: usize = MAX_OWED;
-
-#[derive(Clone, Copy)]
-pub(super) enum When {
-    At(Instant),
-    /// Counted from the next reading of the clock: a forward stamp.
-    After(Span),
-}
-
-#[derive(Clone, Copy)]
-enum Change {
-    At(Key, Instant),
-    After(Key, Span),
-    /// With the inert waker that is still in the node, if there is one.
-    Release(Key, Option<Token>),
-}
-
-impl Change {
-    #[inline]
-    fn node(self) -> Key {
-        let (Change::At(node, _) | Change::After(node, _) | Change::Release(node, _)) = self;
-        node
-    }
-}
-
-/// The log is empty whenever the driver is not its thread's current one.
+/// The journal is empty whenever the driver is not its thread's current one.
 pub(super) struct Alarms {
     store: Store<Option<Waker>>,
-    log: Vec<Change>,
-    logged_deadline: bool,
-    logged_stamp: bool,
     home: Arc<Home>,
     pub(super) pacer: Pacer,
     /// The most nodes there have been at a stamping since unused stamps were last freed.
@@ -58,9 +30,6 @@ impl Alarms {
     pub(super) fn new(home: Arc<Home>) -> Self {
         Self {
             store: Store::default(),
-            log: Vec::new(),
-            logged_deadline: false,
-            logged_stamp: false,
             home,
             pacer: Pacer::new(),
             stamped_peak: 0,
@@ -73,127 +42,75 @@ impl Alarms {
         self.store.insert(waker)
     }
 
-    /// Takes back the node just released if it holds this same waker, as when a task goes from one
-    /// timeout to the next.
-    #[inline]
-    pub(super) fn reclaim(&mut self, token: Token) -> Option<Key> {
-        match self.log.last() {
-            Some(&Change::Release(node, held)) if held == Some(token) => {
-                self.log.pop();
-                Some(node)
-            }
-            _ => None,
-        }
-    }
-
     #[inline]
     pub(super) fn waker(&mut self, node: Key) -> &mut Option<Waker> {
         self.store.payload(node)
     }
 
+    /// Starts loading a node that is about to change.
     #[inline]
-    pub(super) fn schedule(&mut self, node: Key, when: When) {
-        let change = match when {
-            When::At(deadline) => {
-                self.logged_deadline = true;
-                self.pacer.note_armed(deadline, clock::latest());
-                Change::At(node, deadline)
-            }
-            When::After(span) => {
-                self.logged_stamp = true;
-                self.home.owe_stamp(node, span);
-                Change::After(node, span)
-            }
-        };
-        self.record(change);
-    }
-
-    /// The node must hold no foreign waker.
-    #[inline]
-    pub(super) fn release(&mut self, node: Key, token: Option<Token>) {
-        self.record(Change::Release(node, token));
-    }
-
-    #[inline]
-    fn record(&mut self, change: Change) {
+    pub(super) fn prefetch(&self, node: Key) {
         if self.store.outgrows_cache() {
-            self.store.prefetch(change.node());
-        }
-        self.log.push(change);
-        if self.log.len() == LOG_LEN {
-            self.flush();
+            self.store.prefetch(node);
         }
     }
 
-    #[inline(never)]
     pub(super) fn flush(&mut self) {
-        self.flush_at(if self.logged_stamp {
+        self.flush_at(if self.home.journal.owes_stamps() {
             clock::now()
         } else {
             clock::latest()
         });
     }
 
-    /// If stamps are owed, `now` must have been read since the last change was logged.
+    /// If stamps are owed, `now` must have been read since the last change was journalled.
     #[inline]
     fn flush_at(&mut self, now: Instant) {
-        if !self.log.is_empty() {
-            self.apply_log(now);
+        if !self.home.journal.is_empty() {
+            self.apply_journal(now);
         }
     }
 
-    fn apply_log(&mut self, now: Instant) {
-        let Self {
-            store, log, pacer, ..
-        } = self;
+    #[inline(never)]
+    fn apply_journal(&mut self, now: Instant) {
+        let (store, pacer, journal) = (&mut self.store, &mut self.pacer, &self.home.journal);
         if store.outgrows_cache() {
-            log.iter()
-                .for_each(|change| store.prefetch_neighbours(change.node()));
+            journal
+                .changes()
+                .for_each(|(node, _)| store.prefetch_neighbours(node));
         }
-        if self.logged_stamp {
-            self.home.pay_stamps(|paid| {
-                for change in &*log {
-                    if let Change::After(node, span) = *change {
-                        paid.set(node, now.plus(span));
-                        pacer.note_armed(now.plus(span), now);
-                    }
-                }
-            });
+        // A stamp counts from a later reading than any journalled deadline did. Scheduling it after
+        // them keeps each duration in order, and so in one queue.
+        let mut defer_stamps = false;
+        if journal.owes_stamps() {
+            defer_stamps = journal.pay_stamps(now);
             self.stamped_peak = self.stamped_peak.max(store.len());
         }
-        // A stamp counts from a later reading than any logged deadline did. Scheduling it after them
-        // keeps each duration in order, and so in one queue.
-        let defer_stamps = self.logged_stamp && self.logged_deadline;
-        for (change, ticket) in log.iter().zip(0..) {
-            let (node, deadline) = match *change {
-                Change::At(node, deadline) => (node, deadline),
-                Change::After(node, span) if !defer_stamps => (node, now.plus(span)),
-                Change::After(node, _) => {
-                    store.set_aside(node, ticket);
-                    continue;
+        for (ticket, (node, change)) in journal.changes().enumerate() {
+            match change {
+                Change::Stamped(_) if defer_stamps => store.set_aside(node, ticket as u32),
+                Change::At(deadline) | Change::Stamped(deadline) => {
+                    pacer.note_armed(deadline, now);
+                    store.schedule(node, deadline);
                 }
-                Change::Release(node, _) => {
-                    store.remove(node);
-                    continue;
-                }
-            };
-            store.schedule(node, deadline);
+                Change::Release(_) => drop(store.remove(node)),
+                Change::After(_) => unreachable!("the stamps have been paid"),
+            }
         }
         if defer_stamps {
-            for (change, ticket) in log.iter().zip(0..) {
-                match *change {
-                    Change::After(node, span) if store.is_set_aside(node, ticket) => {
-                        store.schedule(node, now.plus(span))
+            for (ticket, (node, change)) in journal.changes().enumerate() {
+                match change {
+                    Change::Stamped(deadline) if store.is_set_aside(node, ticket as u32) => {
+                        pacer.note_armed(deadline, now);
+                        store.schedule(node, deadline);
                     }
                     _ => {}
                 }
             }
         }
-        log.clear();
-        (self.logged_deadline, self.logged_stamp) = (false, false);
+        journal.clear();
         if self.stamped_peak > 2 * store.len() + PAGE_LEN {
-            self.home
-                .pay_stamps(|paid| paid.retain_pages(|page| store.is_page_in_use(page)));
+            journal.retain_stamps(|page| store.is_page_in_use(page));
             self.stamped_peak = store.len();
         }
     }

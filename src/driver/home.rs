@@ -9,8 +9,8 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::task::Waker;
 
-use super::stamps::{Owed, Paid};
-use crate::clock::{Clock, Instant, Span};
+use super::journal::Journal;
+use crate::clock::{Clock, Instant};
 use crate::slab::Key;
 use crate::sync::Mutex;
 use crate::sync::atomic::{AtomicBool, AtomicUsize};
@@ -18,14 +18,13 @@ use crate::sync::atomic::{AtomicBool, AtomicUsize};
 pub(super) struct Home {
     state: Mutex<State>,
     has_mail: AtomicBool,
-    owed: Owed,
+    pub(super) journal: Journal,
     holds: AtomicUsize,
 }
 
 struct State {
     clock: Clock,
     mail: Mail,
-    paid: Paid,
     status: Status,
 }
 
@@ -75,13 +74,12 @@ impl Home {
         let state = State {
             clock: Clock::Real,
             mail: Mail::default(),
-            paid: Paid::default(),
             status,
         };
         Self {
             state: Mutex::new(state),
             has_mail: AtomicBool::new(false),
-            owed: Owed::new(),
+            journal: Journal::new(),
             holds: AtomicUsize::new(0),
         }
     }
@@ -149,25 +147,9 @@ impl Home {
         occupancy(nodes_out)
     }
 
-    #[inline]
-    pub(super) fn owe_stamp(&self, node: Key, span: Span) {
-        self.owed.push(node, span);
-    }
-
-    /// `pay` must record every stamp that is owed.
-    pub(super) fn pay_stamps(&self, pay: impl FnOnce(&mut Paid)) {
-        let mut state = self.state.lock();
-        pay(&mut state.paid);
-        self.owed.clear();
-    }
-
-    /// The deadline of a node that was stamped forward, counted from now if the stamp is still owed.
+    /// The deadline of a node that was stamped forward.
     pub(super) fn stamp(&self, node: Key) -> Instant {
-        let state = self.state.lock();
-        match self.owed.find(node) {
-            Some(span) => state.clock.read().plus(span),
-            None => state.paid.get(node),
-        }
+        self.journal.stamp(node, self.clock())
     }
 
     pub(super) fn add_hold(&self) {

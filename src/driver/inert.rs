@@ -17,6 +17,18 @@ pub(crate) struct InertWakers {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Token(NonZeroU32);
 
+impl Token {
+    #[inline]
+    pub(super) fn to_bits(token: Option<Self>) -> u32 {
+        token.map_or(0, |token| token.0.get())
+    }
+
+    #[inline]
+    pub(super) fn from_bits(bits: u32) -> Option<Self> {
+        NonZeroU32::new(bits).map(Self)
+    }
+}
+
 impl InertWakers {
     pub(super) const NONE: Self = Self {
         vtable: None,
@@ -31,7 +43,7 @@ impl InertWakers {
             .vtable
             .is_some_and(|vtable| std::ptr::eq(vtable, waker.vtable()));
         if ours && place < self.count as usize {
-            NonZeroU32::new(place as u32 + 1).map(Token)
+            Token::from_bits(place as u32 + 1)
         } else {
             None
         }

@@ -3,10 +3,10 @@
 
 use std::task::Waker;
 
-use super::alarms::When;
 use super::core::Core;
 use super::current::{self, with_core};
 use super::inert::Token;
+use super::journal::Change;
 use crate::clock::Instant;
 use crate::slab::Key;
 
@@ -17,23 +17,27 @@ pub(super) fn reserve(waker: Option<Waker>) -> Key {
 
 /// The host of an inert waker is running this poll, so it needs no unparking.
 #[inline]
-pub(super) fn arm_inert(waker: &Waker, token: Token, when: When) -> Key {
-    with_core(|core| {
-        let mut alarms = core.alarms.borrow_mut();
-        let node = alarms
-            .reclaim(token)
-            .unwrap_or_else(|| alarms.insert(Some(waker.clone())));
-        alarms.schedule(node, when);
-        node
-    })
+pub(super) fn arm_inert(waker: &Waker, token: Token, change: Change) -> Key {
+    with_core(|core| core.home.journal.reclaim(token, change)).unwrap_or_else(|| arm(waker, change))
 }
 
-#[inline]
-pub(super) fn schedule(node: Key, when: When) {
-    let host_waits_too_long = with_core(|core| {
-        core.alarms.borrow_mut().schedule(node, when);
-        matches!(when, When::At(deadline) if deadline < core.promised.get())
+#[inline(never)]
+pub(super) fn arm(waker: &Waker, change: Change) -> Key {
+    let node = reserve(Some(waker.clone()));
+    record(node, change);
+    node
+}
+
+#[inline(always)]
+pub(super) fn record(node: Key, change: Change) {
+    let (is_full, host_waits_too_long) = with_core(|core| {
+        core.alarms.borrow().prefetch(node);
+        let is_sooner = matches!(change, Change::At(deadline) if deadline < core.promised.get());
+        (core.home.journal.push(node, change), is_sooner)
     });
+    if is_full {
+        call_out(|core| core.alarms.borrow_mut().flush());
+    }
     if host_waits_too_long {
         call_out(Core::unpark);
     }
@@ -54,17 +58,17 @@ pub(super) fn watch(node: Key, waker: &Waker) {
 
 #[inline]
 pub(super) fn release(node: Key, token: Option<Token>) {
-    let foreign = with_core(|core| {
-        let mut alarms = core.alarms.borrow_mut();
-        let foreign = if token.is_none() {
-            alarms.waker(node).take()
-        } else {
-            None
-        };
-        alarms.release(node, token);
-        foreign
-    });
-    drop(foreign);
+    match token {
+        Some(_) => record(node, Change::Release(token)),
+        None => release_foreign(node),
+    }
+}
+
+#[inline(never)]
+fn release_foreign(node: Key) {
+    let waker = with_core(|core| core.alarms.borrow_mut().waker(node).take());
+    record(node, Change::Release(None));
+    drop(waker);
 }
 
 /// The node's deadline, taking the reading of the clock that it may be owed.
@@ -77,6 +81,7 @@ pub(super) fn collect_mail() {
 }
 
 #[cold]
+#[inline(never)]
 fn call_out(call: fn(&Core)) {
     if let Some(core) = current::core() {
         call(&core);

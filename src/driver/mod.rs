@@ -13,6 +13,7 @@ mod hold;
 mod home;
 mod host;
 mod inert;
+mod journal;
 mod local;
 mod metrics;
 mod pacer;

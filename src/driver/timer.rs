@@ -9,10 +9,10 @@
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker, ready};
 
-use super::alarms::When;
 use super::directory::{self, HomeId};
 use super::home::Home;
 use super::inert::Token;
+use super::journal::Change;
 use super::{background, current, local};
 use crate::budget::Turnstile;
 use crate::clock::{self, Clock, Instant, Span};
@@ -92,30 +92,43 @@ impl Timer {
         Self::new(deadline, HomeId::NOWHERE, Phase::Fresh)
     }
 
+    /// Inline is only what most polls come to: a timer that is not due, under the same task as before.
     #[inline]
     pub(crate) fn poll(&mut self, cx: &Context<'_>) -> Poll<()> {
         let token = current::token(cx.waker());
-        if self.home == current::home() && self.deadline > clock::glance() && token.is_some() {
-            if self.token == token {
-                return Poll::Pending;
-            }
-            if self.phase == Phase::Fresh && self.node == Key::NONE {
-                self.phase = Phase::Pending;
-                return self.arm_here(cx.waker(), token, When::At(self.deadline));
-            }
+        let is_waiting_here = self.deadline > clock::glance() && self.home == current::home();
+        if is_waiting_here && token.is_some() && self.token == token {
+            return Poll::Pending;
         }
-        self.poll_in_full(cx, token)
+        self.arm_or_poll(cx, token, is_waiting_here)
     }
 
-    fn poll_in_full(&mut self, cx: &Context<'_>, token: Option<Token>) -> Poll<()> {
-        if self.phase == Phase::Lazy {
-            let span = self.deadline.since(Instant::EARLIEST);
-            if span != Span::ZERO && current::stamps_forward() {
+    #[inline(never)]
+    fn arm_or_poll(
+        &mut self,
+        cx: &Context<'_>,
+        token: Option<Token>,
+        is_waiting_here: bool,
+    ) -> Poll<()> {
+        match self.phase {
+            Phase::Fresh if is_waiting_here && self.node == Key::NONE => {
+                self.phase = Phase::Pending;
+                self.arm_here(cx.waker(), token, Change::At(self.deadline))
+            }
+            Phase::Lazy if self.deadline != Instant::EARLIEST && current::stamps_forward() => {
+                let span = self.deadline.since(Instant::EARLIEST);
                 (self.deadline, self.home) = (clock::latest().plus(span), current::home());
                 self.phase = Phase::Stamped;
-                return self.arm_here(cx.waker(), token, When::After(span));
+                self.arm_here(cx.waker(), token, Change::After(span))
             }
-            *self = Self::after(span);
+            _ => self.poll_in_full(cx, token),
+        }
+    }
+
+    #[inline(never)]
+    fn poll_in_full(&mut self, cx: &Context<'_>, token: Option<Token>) -> Poll<()> {
+        if self.phase == Phase::Lazy {
+            *self = Self::after(self.deadline.since(Instant::EARLIEST));
         }
         if self.phase == Phase::Finished {
             self.finish(cx)
@@ -142,7 +155,7 @@ impl Timer {
             return self.finish(cx);
         }
         if self.node == Key::NONE {
-            let pending = self.arm_here(cx.waker(), token, When::At(self.deadline));
+            let pending = self.arm_here(cx.waker(), token, Change::At(self.deadline));
             self.phase = Phase::Pending;
             return pending;
         }
@@ -152,20 +165,18 @@ impl Timer {
         self.token = token;
         if self.phase == Phase::Fresh {
             self.phase = Phase::Pending;
-            local::schedule(self.node, When::At(self.deadline));
+            local::record(self.node, Change::At(self.deadline));
         }
         Poll::Pending
     }
 
-    #[inline]
-    fn arm_here(&mut self, waker: &Waker, token: Option<Token>, when: When) -> Poll<()> {
+    #[inline(always)]
+    fn arm_here(&mut self, waker: &Waker, token: Option<Token>, change: Change) -> Poll<()> {
         self.token = token;
-        if let Some(token) = token {
-            self.node = local::arm_inert(waker, token, when);
-        } else {
-            self.node = local::reserve(Some(waker.clone()));
-            local::schedule(self.node, when);
-        }
+        self.node = match token {
+            Some(token) => local::arm_inert(waker, token, change),
+            None => local::arm(waker, change),
+        };
         Poll::Pending
     }
 
@@ -230,22 +241,28 @@ impl Timer {
     pub(crate) fn reset_after(&mut self, span: Span) {
         if self.is_pending_here() && span != Span::ZERO && current::stamps_forward() {
             (self.deadline, self.phase) = (clock::latest().plus(span), Phase::Stamped);
-            local::schedule(self.node, When::After(span));
+            local::record(self.node, Change::After(span));
         } else {
-            self.set_deadline(clock::now().plus(span));
+            self.reset_from_now(span);
         }
+    }
+
+    #[inline(never)]
+    fn reset_from_now(&mut self, span: Span) {
+        self.set_deadline(clock::now().plus(span));
     }
 
     #[inline]
     fn set_deadline(&mut self, deadline: Instant) {
         if self.is_pending_here() {
             (self.deadline, self.phase) = (deadline, Phase::Pending);
-            local::schedule(self.node, When::At(deadline));
+            local::record(self.node, Change::At(deadline));
         } else {
             self.set_deadline_in_full(deadline);
         }
     }
 
+    #[inline(never)]
     fn set_deadline_in_full(&mut self, deadline: Instant) {
         if !self.is_pending() {
             *self = Self::fresh(deadline);
@@ -340,6 +357,7 @@ impl Timer {
     }
 }
 
+#[inline(never)]
 fn release_elsewhere(id: HomeId, node: Key) {
     if !id.is_driver() {
         return drop(background::shard(id).release(node));

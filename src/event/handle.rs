@@ -82,7 +82,7 @@ impl Event {
     pub fn cancel(&self) {
         self.0.schedule.borrow_mut().cancel();
         self.with_source(|source| source.release());
-        self.0.task.wake();
+        self.0.task.wake_if(|_| true);
         self.0.keep_alive.set(None);
     }
 
@@ -108,6 +108,7 @@ impl Event {
     pub fn activate(&self) {
         self.ask_for_service();
         self.0.schedule.borrow_mut().activate();
+        self.0.task.wake_if(|_| true);
     }
 
     /// Whether the event is armed or is owed a call. A one-shot event is disarmed before its call.
@@ -126,15 +127,21 @@ impl Event {
     pub(super) fn arm(&self, timeout: Option<Span>) {
         self.ask_for_service();
         let acquired = self.with_source(|source| source.acquire());
+        let has_source = acquired.is_some();
         acquired
             .transpose()
             .expect("a signal that was caught before can be caught again");
-        self.0.schedule.borrow_mut().arm(timeout);
+        let mut schedule = self.0.schedule.borrow_mut();
+        schedule.arm(timeout);
+        // Polling the timeout here puts it in order with other timers, and spares the task a poll.
+        self.0
+            .task
+            .wake_if(|cx| schedule.poll_is_due(cx) || has_source);
     }
 
     #[track_caller]
     fn ask_for_service(&self) {
-        self.0.task.wake_or_spawn(self);
+        self.0.task.ensure_spawned(self);
         self.0.keep_alive.set(Some(self.clone()));
     }
 

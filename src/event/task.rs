@@ -1,20 +1,21 @@
 //! The task that makes a pending event's calls.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::pin::Pin;
 use std::rc::{Rc, Weak};
 use std::task::{Context, Poll, Waker};
 
 use super::handle::Shared;
 use super::{Cause, Event};
-use crate::task::{Priority, Scheduler, escalate_panic, spawn_with_priority};
+use crate::task::{Priority, escalate_panic, spawn_parked};
 use crate::unwind;
 
 /// An event's side of its task. There is one task at most, which ends when nothing is pending.
 pub(super) struct Task {
-    exists: Cell<bool>,
-    /// `None` while the task is queued or running, when it will look at the event anyway.
-    waker: Cell<Option<Waker>>,
+    /// `None` while there is no task.
+    waker: RefCell<Option<Waker>>,
+    /// Whether the task is making calls, after which it looks at the event anyway.
+    is_serving: Cell<bool>,
     priority: Priority,
 }
 
@@ -22,30 +23,32 @@ impl Task {
     #[inline]
     pub(super) fn new(priority: Priority) -> Self {
         Self {
-            exists: Cell::new(false),
-            waker: Cell::new(None),
+            waker: RefCell::new(None),
+            is_serving: Cell::new(false),
             priority,
         }
     }
 
+    /// Wakes the task, if it is waiting and `needs_poll`, which is given the task's context.
     #[inline]
-    pub(super) fn wake(&self) {
-        if let Some(waker) = self.waker.take() {
-            waker.wake();
+    pub(super) fn wake_if(&self, needs_poll: impl FnOnce(&Context<'_>) -> bool) {
+        if let Some(waker) = &*self.waker.borrow() {
+            if !self.is_serving.get() && needs_poll(&Context::from_waker(waker)) {
+                waker.wake_by_ref();
+            }
         }
     }
 
+    /// A new task waits to be woken.
+    #[inline]
     #[track_caller]
-    pub(super) fn wake_or_spawn(&self, event: &Event) {
-        if self.exists.get() {
-            return self.wake();
+    pub(super) fn ensure_spawned(&self, event: &Event) {
+        if self.waker.borrow().is_none() {
+            let waker = spawn_parked(self.priority, Serve(Rc::downgrade(&event.0))).expect(
+                "there is no runtime on this thread: arm events inside `event::run` or `block_on`",
+            );
+            self.waker.replace(Some(waker));
         }
-        assert!(
-            Scheduler::is_any_running(),
-            "there is no runtime on this thread: arm events inside `event::run` or `block_on`"
-        );
-        spawn_with_priority(self.priority, Serve(Rc::downgrade(&event.0)));
-        self.exists.set(true);
     }
 }
 
@@ -69,8 +72,8 @@ impl Future for Serve {
 impl Drop for Serve {
     fn drop(&mut self) {
         if let Some(event) = self.0.upgrade().map(Event) {
-            event.0.task.exists.set(false);
-            event.0.task.waker.set(None);
+            event.0.task.waker.take();
+            event.0.task.is_serving.set(false);
             event.cancel();
         }
     }
@@ -85,7 +88,7 @@ fn serve(event: &Event, cx: &mut Context<'_>) -> Poll<()> {
         callback,
         ..
     } = &*event.0;
-    task.waker.set(None);
+    task.is_serving.set(true);
     let source_cause = poll_source(event, cx);
     if schedule.borrow_mut().start_round(source_cause, cx) {
         let next_call = || schedule.borrow_mut().next_call();
@@ -102,7 +105,7 @@ fn serve(event: &Event, cx: &mut Context<'_>) -> Poll<()> {
     if !event.is_pending() {
         return Poll::Ready(());
     }
-    task.waker.set(Some(cx.waker().clone()));
+    task.is_serving.set(false);
     Poll::Pending
 }
 

@@ -30,30 +30,34 @@ impl Vacancies {
     #[inline]
     pub(super) fn put(&mut self, index: usize) {
         let word = index / BITS;
-        set(&mut self.words, index);
-        set(&mut self.groups, word);
-        set(&mut self.regions, word / BITS);
+        if set(&mut self.words, index) && set(&mut self.groups, word) {
+            set(&mut self.regions, word / BITS);
+        }
         self.cursor = self.cursor.min(word);
     }
 
     /// Moves the cursor to the first word with a vacancy, adding a word if there is none.
+    #[inline(never)]
     fn seek(&mut self) {
         if let Some(region) = self.regions.iter().position(|&bits| bits != 0) {
             let group = region * BITS + self.regions[region].trailing_zeros() as usize;
             self.cursor = group * BITS + self.groups[group].trailing_zeros() as usize;
         } else {
             self.cursor = self.words.len();
-            self.words.push(u64::MAX);
+            self.words.push(0);
             self.groups.resize(self.words.len().div_ceil(BITS), 0);
             self.regions.resize(self.groups.len().div_ceil(BITS), 0);
             self.put(self.cursor * BITS);
+            self.words[self.cursor] = u64::MAX;
         }
     }
 }
 
+/// Returns whether the bit's word was empty.
 #[inline]
-fn set(words: &mut [u64], bit: usize) {
-    words[bit / BITS] |= 1 << (bit % BITS);
+fn set(words: &mut [u64], bit: usize) -> bool {
+    let word = &mut words[bit / BITS];
+    std::mem::replace(word, *word | 1 << (bit % BITS)) == 0
 }
 
 /// Returns whether that emptied the bit's word.

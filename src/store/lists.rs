@@ -58,7 +58,7 @@ impl<T: Default> Lists<T> {
     }
 
     /// The first node and its deadline.
-    #[inline]
+    #[inline(always)]
     pub(super) fn head(&self, list: List) -> (Instant, Key) {
         let head = self.nodes[list.0].next;
         (self.nodes[head].deadline, head)
@@ -68,7 +68,7 @@ impl<T: Default> Lists<T> {
         self.nodes[self.nodes[list.0].prev].deadline
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn push_back(&mut self, list: List, key: Key, deadline: Instant) {
         let tail = std::mem::replace(&mut self.nodes[list.0].prev, key);
         self.nodes[tail].next = key;
@@ -82,7 +82,7 @@ impl<T: Default> Lists<T> {
     }
 
     /// Takes the node out of its list. Returns whether it was in one.
-    #[inline]
+    #[inline(always)]
     pub(super) fn unlink(&mut self, key: Key) -> bool {
         let node = &mut self.nodes[key];
         let (prev, next) = (node.prev, node.next);
@@ -104,13 +104,13 @@ impl<T: Default> Lists<T> {
         self.join(back.0, first);
     }
 
-    #[inline]
+    #[inline(always)]
     fn place(&mut self, key: Key, deadline: Instant, prev: Key, next: Key) {
         let node = &mut self.nodes[key];
         (node.deadline, node.prev, node.next) = (deadline, prev, next);
     }
 
-    #[inline]
+    #[inline(always)]
     fn join(&mut self, prev: Key, next: Key) {
         self.nodes[prev].next = next;
         self.nodes[next].prev = prev;

@@ -69,7 +69,7 @@ impl<T: Default> Store<T> {
     }
 
     /// Gives the node a deadline, behind any equal ones. "Never" leaves it unscheduled.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn schedule(&mut self, key: Key, deadline: Instant) {
         self.unschedule(key);
         if deadline == Instant::NEVER {
@@ -117,12 +117,13 @@ impl<T: Default> Store<T> {
         self.marks.push(deadline);
     }
 
+    #[inline(never)]
     fn enter_heap(&mut self, rank: usize, head: Instant) {
         self.queues[rank].in_heap = true;
         self.heap.push(Reverse((head, Rank(rank as u32))));
     }
 
-    #[inline]
+    #[inline(always)]
     fn unschedule(&mut self, key: Key) {
         self.scheduled -= usize::from(self.lists.unlink(key));
     }

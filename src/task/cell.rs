@@ -1,10 +1,10 @@
 //! A spawned future, with its type erased. No panic gets out of these methods.
 
 use std::pin::Pin;
-use std::sync::Arc;
 use std::task::{Context, Poll};
 
 use pin_project_lite::pin_project;
+use triomphe::Arc;
 
 use super::abort::AbortHandle;
 use super::address::Address;
@@ -50,6 +50,14 @@ impl<F: Future> Cell<F> {
         )
     }
 
+    #[inline]
+    pub(super) fn detached(future: F) -> Pin<Box<Self>> {
+        Box::pin(Self {
+            future,
+            outcome: None,
+        })
+    }
+
     /// The future is dropped before the handle hears of the end.
     fn end(mut self: Pin<Box<Self>>, mut ending: Ending<F::Output>) {
         let outcome = self.as_mut().project().outcome.take();
@@ -86,9 +94,7 @@ impl<F: Future + 'static> Task for Cell<F> {
                 self.cancel();
                 return None;
             }
-            if Arc::strong_count(outcome) == 1
-                && Arc::get_mut(outcome).is_some_and(|alone| alone.existing_control().is_none())
-            {
+            if outcome.is_unique() && outcome.existing_control().is_none() {
                 *this.outcome = None;
             }
         }

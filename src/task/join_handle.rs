@@ -3,8 +3,9 @@
 use std::fmt;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::pin::Pin;
-use std::sync::Arc;
 use std::task::{Context, Poll, Waker, ready};
+
+use triomphe::Arc;
 
 use super::abort::{AbortHandle, Id};
 use super::address::Address;
@@ -128,7 +129,11 @@ impl<T> JoinHandle<T> {
     /// Polls without spending budget.
     #[inline]
     pub(crate) fn poll_outcome(&mut self, waker: &Waker) -> Poll<Result<T, JoinError>> {
-        let ending = ready!(self.outcome().poll(waker));
+        // Once the task has let go of the outcome, nobody else can reach it and it needs no lock.
+        let ending = match self.outcome.as_mut().and_then(Arc::get_mut) {
+            Some(outcome) => outcome.take_ending(),
+            None => ready!(self.outcome().poll(waker)),
+        };
         self.taken = true;
         Poll::Ready(ending.map_err(|panic| JoinError::new(self.id(), panic)))
     }

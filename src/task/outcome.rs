@@ -27,6 +27,17 @@ enum Stage<T> {
     Taken,
 }
 
+impl<T> Stage<T> {
+    #[inline]
+    #[track_caller]
+    fn take_ending(&mut self) -> Ending<T> {
+        match mem::replace(self, Stage::Taken) {
+            Stage::Ended(ending) => ending,
+            _ => panic!("a JoinHandle was polled after it had completed"),
+        }
+    }
+}
+
 impl<T> Outcome<T> {
     #[inline]
     pub(super) fn new() -> Self {
@@ -90,6 +101,13 @@ impl<T> Outcome<T> {
         }
     }
 
+    /// The task must have ended.
+    #[inline]
+    #[track_caller]
+    pub(super) fn take_ending(&mut self) -> Ending<T> {
+        self.stage.get_mut().take_ending()
+    }
+
     /// Takes the ending if there is one, or else arranges to wake `waker`.
     #[inline]
     #[track_caller]
@@ -106,10 +124,7 @@ impl<T> Outcome<T> {
                     return Poll::Pending;
                 }
                 Stage::Running { .. } => {}
-                ended => match mem::replace(ended, Stage::Taken) {
-                    Stage::Ended(ending) => return Poll::Ready(ending),
-                    _ => panic!("a JoinHandle was polled after it had completed"),
-                },
+                ended => return Poll::Ready(ended.take_ending()),
             }
             drop(stage);
             clone = Some(waker.clone());

@@ -1,96 +1,110 @@
 //! The tasks that are ready, by priority.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::mem;
 
-use super::bit_set::BitSet;
+use super::fifo::Fifo;
 use super::priority::Priority;
 use crate::slab::Key;
+
+/// What a wake does to a slot.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum OnWake {
+    /// It is queued already, or has no task.
+    Nothing,
+    QueueNormal,
+    QueueRanked,
+}
 
 /// A slot is queued at most once, and is not reused while it is.
 #[derive(Default)]
 pub(super) struct RunQueue {
-    /// The slots that have a task and are not queued: the only ones that a wake affects.
-    wakeable: BitSet,
-    normal: VecDeque<Key>,
+    /// By slot.
+    on_wake: Vec<OnWake>,
+    normal: Fifo,
     /// The other priorities. None of these queues is empty.
     ranked: BTreeMap<Priority, VecDeque<Key>>,
-    /// By slot, as far as the last one that was ever not normal.
+    /// By slot, for the ranked ones.
     priorities: Vec<Priority>,
     /// The last of `ranked` to empty, kept for its capacity.
     spare: VecDeque<Key>,
 }
 
 impl RunQueue {
-    /// Queues a new task.
+    /// Makes a new task's slot wakeable.
     #[inline]
     pub(super) fn admit(&mut self, slot: Key, priority: Priority) {
-        let index = slot.index() as usize;
-        if priority != Priority::NORMAL && index >= self.priorities.len() {
-            self.priorities.resize(index + 1, Priority::NORMAL);
-        }
-        if let Some(known) = self.priorities.get_mut(index) {
-            *known = priority;
-        }
-        self.push(slot);
+        let on_wake = if priority == Priority::NORMAL {
+            OnWake::QueueNormal
+        } else {
+            put(&mut self.priorities, slot, priority, Priority::NORMAL);
+            OnWake::QueueRanked
+        };
+        put(&mut self.on_wake, slot, on_wake, OnWake::Nothing);
     }
 
     #[inline]
     pub(super) fn wake(&mut self, slot: Key) {
-        if self.wakeable.remove(slot) {
-            self.push(slot);
+        match self.take_on_wake(slot) {
+            OnWake::QueueNormal => self.normal.push(slot),
+            OnWake::QueueRanked => self.push_ranked(slot),
+            OnWake::Nothing => {}
         }
     }
 
     #[inline]
-    fn push(&mut self, slot: Key) {
-        match self.priorities.get(slot.index() as usize) {
-            None | Some(&Priority::NORMAL) => self.normal.push_back(slot),
-            Some(&priority) => self.push_ranked(slot, priority),
-        }
+    fn take_on_wake(&mut self, slot: Key) -> OnWake {
+        let on_wake = self.on_wake.get_mut(slot.index() as usize);
+        on_wake.map_or(OnWake::Nothing, |on_wake| {
+            mem::replace(on_wake, OnWake::Nothing)
+        })
     }
 
-    #[inline(never)]
-    fn push_ranked(&mut self, slot: Key, priority: Priority) {
+    #[cold]
+    fn push_ranked(&mut self, slot: Key) {
         self.ranked
-            .entry(priority)
-            .or_insert_with(|| std::mem::take(&mut self.spare))
+            .entry(self.priorities[slot.index() as usize])
+            .or_insert_with(|| mem::take(&mut self.spare))
             .push_back(slot);
     }
 
     #[inline]
     pub(super) fn pop(&mut self) -> Option<Key> {
-        let slot = if self.ranked.is_empty() {
-            self.normal.pop_front()
-        } else {
-            self.pop_ranked()
-        }?;
-        self.wakeable.insert(slot);
+        if !self.ranked.is_empty() {
+            if let Some(slot) = self.pop_ranked() {
+                return Some(slot);
+            }
+        }
+        let slot = self.normal.pop()?;
+        self.on_wake[slot.index() as usize] = OnWake::QueueNormal;
         Some(slot)
     }
 
-    #[inline(never)]
+    /// `None` if a normal task comes first.
+    #[cold]
     fn pop_ranked(&mut self) -> Option<Key> {
         let mut first = self.ranked.first_entry()?;
         if *first.key() > Priority::NORMAL && !self.normal.is_empty() {
-            return self.normal.pop_front();
+            return None;
         }
-        let slot = first.get_mut().pop_front();
+        let slot = first.get_mut().pop_front()?;
         if first.get().is_empty() {
             self.spare = first.remove();
         }
-        slot
+        self.on_wake[slot.index() as usize] = OnWake::QueueRanked;
+        Some(slot)
     }
 
     /// Makes the slot deaf to wakes. Returns `false` if it is queued, and so cannot be freed yet.
     #[inline]
     pub(super) fn retire(&mut self, slot: Key) -> bool {
-        self.wakeable.remove(slot)
+        self.take_on_wake(slot) != OnWake::Nothing
     }
 
     /// The slot that is likely to run `distance` polls from now.
     #[inline]
     pub(super) fn upcoming(&self, distance: usize) -> Option<Key> {
-        self.normal.get(distance).copied()
+        self.normal.upcoming(distance)
     }
 
     #[inline]
@@ -98,12 +112,27 @@ impl RunQueue {
         self.normal.is_empty() && self.ranked.is_empty()
     }
 
-    /// Gives back the room that a spike took.
-    pub(super) fn shrink_for(&mut self, tasks: usize) {
-        for queue in [&mut self.normal, &mut self.spare] {
-            if queue.capacity() > 4 * tasks + 4096 {
-                queue.shrink_to(tasks);
-            }
+    /// Gives back the room that a spike took. `places` is one past the highest slot that may be in use.
+    pub(super) fn shrink_for(&mut self, tasks: usize, places: usize) {
+        let is_wasteful = |capacity, needed| capacity > 4 * needed + 4096;
+        if is_wasteful(self.normal.capacity() / 2 + self.spare.capacity(), tasks) {
+            self.normal.shrink_to(tasks);
+            self.spare.shrink_to(tasks);
+        }
+        if is_wasteful(self.on_wake.len(), places) {
+            self.on_wake.truncate(places);
+            self.on_wake.shrink_to_fit();
+            self.priorities.truncate(places);
+            self.priorities.shrink_to_fit();
         }
     }
+}
+
+#[inline]
+fn put<T: Copy>(by_slot: &mut Vec<T>, slot: Key, value: T, filler: T) {
+    let index = slot.index() as usize;
+    if index >= by_slot.len() {
+        by_slot.resize(index + 64, filler);
+    }
+    by_slot[index] = value;
 }

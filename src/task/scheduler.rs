@@ -27,6 +27,9 @@ const MAIN: Key = Key::from_index(0);
 /// How many polls ahead a task's future is prefetched. Its slot is prefetched twice as far ahead.
 const LOOKAHEAD: usize = 6;
 
+/// Below this many tasks they are all in cache, and prefetching is only overhead.
+const FEW_TASKS: usize = 2048;
+
 pub(crate) struct Scheduler {
     id: RuntimeId,
     mailbox: Arc<Mailbox>,
@@ -97,6 +100,17 @@ pub fn spawn_with_priority<F: Future + 'static>(
     running.expect("there is no runtime on this thread: spawn inside `dueline::block_on`, or use `Runtime::spawn` or `Handle::spawn`").spawn(priority, future)
 }
 
+/// Adds a task that has no handle, and is first polled when the waker returned is woken. `None` outside a
+/// runtime.
+#[inline]
+pub(crate) fn spawn_parked(
+    priority: Priority,
+    future: impl Future<Output = ()> + 'static,
+) -> Option<Waker> {
+    let running = RUNNING.with(Ambient::get)?;
+    Some(running.admit(Cell::detached(future), priority).waker())
+}
+
 /// Makes the running loop unwind with `panic`, straight after the current poll.
 pub(crate) fn escalate_panic(panic: Payload) {
     if let Some(scheduler) = RUNNING.with(Ambient::get) {
@@ -135,7 +149,6 @@ impl Scheduler {
         let mut tasks = Tasks::default();
         let main = tasks.slots.insert(None);
         tasks.queue.admit(main, Priority::NORMAL);
-        tasks.queue.pop();
         Ok(Rc::new(Self {
             id: RuntimeId::register(Arc::clone(&mailbox))?,
             mailbox,
@@ -174,10 +187,18 @@ impl Scheduler {
         future: F,
     ) -> JoinHandle<F::Output> {
         let (task, handle) = Cell::new(future);
-        handle.place(self.admit(task, priority));
+        handle.place(self.start(task, priority));
         handle
     }
 
+    #[track_caller]
+    fn start(&self, task: LocalTask, priority: Priority) -> Address {
+        let address = self.admit(task, priority);
+        self.tasks.borrow_mut().queue.wake(address.slot());
+        address
+    }
+
+    #[inline]
     #[track_caller]
     fn admit(&self, task: LocalTask, priority: Priority) -> Address {
         let mut tasks = self.tasks.borrow_mut();
@@ -201,7 +222,9 @@ impl Scheduler {
         if slot == MAIN {
             return Next::Main;
         }
-        tasks.prefetch();
+        if tasks.slots.len() > FEW_TASKS {
+            tasks.prefetch();
+        }
         let task = tasks.slots[slot].take();
         drop(tasks);
         let waker = std::mem::ManuallyDrop::new(Address::new(self.id, slot).waker());
@@ -242,7 +265,7 @@ impl Scheduler {
             match letter {
                 Letter::Wake(slot) => self.tasks.borrow_mut().queue.wake(slot),
                 Letter::Spawn(task) => {
-                    let address = self.admit(task, Priority::NORMAL);
+                    let address = self.start(task, Priority::NORMAL);
                     if let Some(task) = &self.tasks.borrow().slots[address.slot()] {
                         task.place(address.0);
                     }
@@ -262,7 +285,7 @@ impl Scheduler {
 
     pub(crate) fn trim(&self) {
         let tasks = &mut *self.tasks.borrow_mut();
-        tasks.queue.shrink_for(tasks.slots.len());
+        tasks.queue.shrink_for(tasks.slots.len(), tasks.slots.end());
     }
 
     /// Drops every task, and any that their destructors spawn.
