@@ -1,27 +1,25 @@
 //! `io::Async`.
 #![cfg(all(feature = "rt", unix))]
 
+mod sockets;
+
 use std::io::{ErrorKind, Read, Write};
 use std::os::unix::net::{UnixDatagram, UnixStream};
 use std::pin::pin;
 use std::process::{Command, Stdio};
 use std::rc::Rc;
 use std::sync::Arc;
-use std::task::{Context, Wake, Waker};
+use std::task::{Context, Poll, Wake, Waker};
 use std::time::Duration;
 
 use dueline::io::Async;
 use dueline::task::yield_now;
 use dueline::time::{sleep, timeout};
-use dueline::{Runtime, block_on, spawn};
+use dueline::{Runtime, spawn};
 use futures::{FutureExt, poll};
+use sockets::{MOMENT, run};
 
 const PATIENCE: Duration = Duration::from_secs(60);
-const MOMENT: Duration = Duration::from_millis(20);
-
-fn run<T>(test: impl Future<Output = T>) -> T {
-    block_on(async { timeout(PATIENCE, test).await.expect("the test hung") })
-}
 
 fn pair() -> (Async<UnixStream>, UnixStream) {
     let (ours, theirs) = UnixStream::pair().unwrap();
@@ -223,6 +221,27 @@ fn an_endless_loop_of_ready_operations_can_be_timed_out() {
         let endless = async { while ours.writable().await.is_ok() {} };
         assert!(timeout(MOMENT, endless).await.is_err());
         assert!(neighbour.is_finished());
+    });
+}
+
+#[test]
+fn an_endless_race_of_many_ready_sources_gives_other_tasks_a_turn() {
+    run(async {
+        let pairs: Vec<_> = (0..40).map(|_| pair()).collect();
+        for _ in 0..3 {
+            let neighbour = spawn(async {});
+            for races in 0.. {
+                if neighbour.is_finished() {
+                    break;
+                }
+                assert!(races < 1000, "the task never yields");
+                let race = |cx: &mut Context<'_>| {
+                    let mut polls = pairs.iter().map(|(ours, _)| ours.poll_writable(cx));
+                    polls.find(Poll::is_ready).unwrap_or(Poll::Pending)
+                };
+                std::future::poll_fn(race).await.unwrap();
+            }
+        }
     });
 }
 

@@ -509,6 +509,47 @@ mod unix {
 
     #[test]
     #[cfg(target_os = "linux")]
+    fn a_passed_descriptor_does_not_hide_what_follows_it() {
+        use std::os::fd::AsFd;
+
+        use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags, sendmsg};
+
+        run(async {
+            let (mut ours, mut theirs) = UnixStream::pair().unwrap();
+            let (passed, _) = std::os::unix::net::UnixStream::pair().unwrap();
+            let descriptors = [passed.as_fd()];
+            let mut space = [std::mem::MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
+            let mut control = SendAncillaryBuffer::new(&mut space);
+            assert!(control.push(SendAncillaryMessage::ScmRights(&descriptors)));
+            sendmsg(
+                &theirs,
+                &[IoSlice::new(b"ab")],
+                &mut control,
+                SendFlags::empty(),
+            )
+            .unwrap();
+            theirs.write_all(b"cd").await.unwrap();
+            sleep(MOMENT).await;
+            let mut received = [0; 4];
+            ours.read_exact(&mut received).await.unwrap();
+            assert_eq!(&received, b"abcd");
+        });
+    }
+
+    #[test]
+    fn shutting_down_fails_a_waiting_writer() {
+        run(async {
+            let (ours, _theirs) = UnixStream::pair().unwrap();
+            let mut writer = &ours;
+            let mut flood = pin!(futures::io::copy(futures::io::repeat(0), &mut writer));
+            assert!(timeout(MOMENT * 5, &mut flood).await.is_err());
+            ours.shutdown(Shutdown::Write).unwrap();
+            assert_eq!(flood.await.unwrap_err().kind(), ErrorKind::BrokenPipe);
+        });
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
     fn connecting_waits_for_room_in_the_backlog() {
         run(async {
             let file = SocketFile::new("backlog");

@@ -180,6 +180,51 @@ fn listener_moves_to_another_thread_and_outlives_its_runtime() {
 }
 
 #[test]
+fn listener_made_by_an_idle_runtime_is_served_by_the_one_that_polls_it() {
+    in_child(None, || {
+        let idle = Runtime::new().unwrap();
+        let mut listener = idle.block_on(async { signal(USR1).unwrap() });
+        raise_soon(USR1);
+        block_on(hears(&mut listener));
+    });
+}
+
+#[test]
+fn listeners_come_and_go_while_another_thread_drops_them() {
+    in_child(None, || {
+        let (sender, doomed) = std::sync::mpsc::sync_channel(0);
+        thread::spawn(|| doomed.into_iter().for_each(drop));
+        block_on(async {
+            for _ in 0..2000 {
+                sender.send(signal(USR1).unwrap()).unwrap();
+            }
+            let mut last = signal(USR1).unwrap();
+            raise_soon(USR1);
+            hears(&mut last).await;
+        });
+    });
+}
+
+#[test]
+fn ctrl_c_loop_carries_on_when_descriptors_run_out() {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+
+    in_child(Some(INT), || {
+        block_on(async {
+            assert!(timeout(MOMENT, ctrl_c()).await.is_err());
+            let none_to_spare = Rlimit {
+                current: Some(3),
+                ..getrlimit(Resource::Nofile)
+            };
+            setrlimit(Resource::Nofile, none_to_spare).unwrap();
+            assert!(timeout(MOMENT, ctrl_c()).await.is_err());
+            raise_soon(INT);
+            ctrl_c().await.unwrap();
+        });
+    });
+}
+
+#[test]
 fn signal_that_cannot_be_caught_is_an_error() {
     block_on(async {
         let faults = [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE];
@@ -263,6 +308,20 @@ fn second_ctrl_c_ends_a_slow_exit() {
             assert!(ctrl_c().now_or_never().is_none());
             raise_soon(INT);
             wait.await.unwrap();
+        });
+    });
+}
+
+#[test]
+fn second_ctrl_c_is_not_swallowed_by_a_wait_dropped_after_the_first() {
+    in_child(Some(INT), || {
+        block_on(async {
+            let mut waits = [Box::pin(ctrl_c()), Box::pin(ctrl_c())];
+            for wait in &mut waits {
+                assert!(futures::poll!(wait).is_pending());
+            }
+            raise(INT);
+            waits[0].as_mut().await.unwrap();
         });
     });
 }

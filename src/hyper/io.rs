@@ -29,6 +29,14 @@ pin_project! {
 
 impl<T> Io<T> {
     /// Wraps `stream`.
+    ///
+    /// ```
+    /// # dueline::block_on(async {
+    /// # let listener = dueline::net::TcpListener::bind("127.0.0.1:0").await?;
+    /// let stream = dueline::net::TcpStream::connect(listener.local_addr()?).await?;
+    /// let io = dueline::hyper::Io::new(stream);
+    /// # std::io::Result::Ok(()) }).unwrap();
+    /// ```
     pub fn new(stream: T) -> Self {
         Self {
             stream,

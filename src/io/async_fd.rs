@@ -41,6 +41,15 @@ impl<T: AsFd> Async<T> {
     /// # Errors
     /// Fails outside a runtime, if the descriptor is registered already, or if it cannot be polled,
     /// as a regular file cannot on Linux.
+    ///
+    /// ```
+    /// # use std::{io::{Read, Write}, os::unix::net::UnixStream};
+    /// # dueline::block_on(async {
+    /// let (ours, _theirs) = UnixStream::pair()?;
+    /// let ours = dueline::io::Async::new(ours)?;
+    /// ours.writable().await?;
+    /// # std::io::Result::Ok(()) }).unwrap();
+    /// ```
     pub fn new(io: T) -> io::Result<Self> {
         let this = Self::new_nonblocking(io)?;
         source::set_nonblocking(this.get_ref())?;
@@ -51,6 +60,15 @@ impl<T: AsFd> Async<T> {
     ///
     /// # Errors
     /// As for [`new`](Self::new).
+    ///
+    /// ```
+    /// # use std::{io::{Read, Write}, os::unix::net::UnixStream};
+    /// # dueline::block_on(async {
+    /// let (ours, _theirs) = UnixStream::pair()?;
+    /// ours.set_nonblocking(true)?;
+    /// let ours = dueline::io::Async::new_nonblocking(ours)?;
+    /// # std::io::Result::Ok(()) }).unwrap();
+    /// ```
     pub fn new_nonblocking(io: T) -> io::Result<Self> {
         Registered::new(io).map(Self)
     }
@@ -84,16 +102,54 @@ impl<T: AsFd> Async<T> {
     ///
     /// # Errors
     /// Fails if the runtime is gone.
+    ///
+    /// # Cancel safety
+    /// It consumes nothing.
+    ///
+    /// ```
+    /// # use std::{io::{Read, Write}, os::unix::net::UnixStream};
+    /// # dueline::block_on(async {
+    /// # let (ours, mut theirs) = UnixStream::pair()?;
+    /// # let ours = dueline::io::Async::new(ours)?;
+    /// ours.writable().await?;
+    /// ours.get_ref().write(b"ping")?;
+    /// # std::io::Result::Ok(()) }).unwrap();
+    /// ```
     pub async fn writable(&self) -> io::Result<()> {
         poll_fn(|cx| self.poll_writable(cx)).await
     }
 
     /// The poll form of [`readable`](Self::readable). Every task that got `Pending` is woken.
+    ///
+    /// # Errors
+    /// Fails if the runtime is gone.
+    ///
+    /// ```
+    /// # use std::{io::{Read, Write}, os::unix::net::UnixStream};
+    /// # dueline::block_on(async {
+    /// # let (ours, mut theirs) = UnixStream::pair()?;
+    /// # let ours = dueline::io::Async::new(ours)?;
+    /// theirs.write_all(b"ping")?;
+    /// std::future::poll_fn(|cx| ours.poll_readable(cx)).await?;
+    /// # std::io::Result::Ok(()) }).unwrap();
+    /// ```
     pub fn poll_readable(&self, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
         self.poll_level(cx, Direction::Read)
     }
 
     /// The poll form of [`writable`](Self::writable). Every task that got `Pending` is woken.
+    ///
+    /// # Errors
+    /// Fails if the runtime is gone.
+    ///
+    /// ```
+    /// # use std::{io::{Read, Write}, os::unix::net::UnixStream};
+    /// # dueline::block_on(async {
+    /// # let (ours, mut theirs) = UnixStream::pair()?;
+    /// # let ours = dueline::io::Async::new(ours)?;
+    /// std::future::poll_fn(|cx| ours.poll_writable(cx)).await?;
+    /// # std::io::Result::Ok(()) }).unwrap();
+    /// ```
     pub fn poll_writable(&self, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
         self.poll_level(cx, Direction::Write)
     }
@@ -106,6 +162,16 @@ impl<T: AsFd> Async<T> {
     ///
     /// # Cancel safety
     /// It completes in the same poll as the operation, so no result is lost.
+    ///
+    /// ```
+    /// # use std::{io::{Read, Write}, os::unix::net::UnixStream};
+    /// # dueline::block_on(async {
+    /// # let (ours, mut theirs) = UnixStream::pair()?;
+    /// # let ours = dueline::io::Async::new(ours)?;
+    /// theirs.write_all(b"ping")?;
+    /// assert_eq!(ours.read_with(|mut socket| socket.read(&mut [0; 16])).await?, 4);
+    /// # std::io::Result::Ok(()) }).unwrap();
+    /// ```
     pub async fn read_with<R>(&self, operation: impl FnMut(&T) -> io::Result<R>) -> io::Result<R> {
         self.0.run(Direction::Read, operation).await
     }
@@ -114,8 +180,25 @@ impl<T: AsFd> Async<T> {
     ///
     /// # Errors
     /// Returns the operation's other errors, and fails if the runtime is gone.
+    ///
+    /// # Cancel safety
+    /// It completes in the same poll as the operation, so no result is lost.
+    ///
+    /// ```
+    /// # use std::{io::{Read, Write}, os::unix::net::UnixStream};
+    /// # dueline::block_on(async {
+    /// # let (ours, mut theirs) = UnixStream::pair()?;
+    /// # let ours = dueline::io::Async::new(ours)?;
+    /// assert_eq!(ours.write_with(|mut socket| socket.write(b"ping")).await?, 4);
+    /// # std::io::Result::Ok(()) }).unwrap();
+    /// ```
     pub async fn write_with<R>(&self, operation: impl FnMut(&T) -> io::Result<R>) -> io::Result<R> {
         self.0.run(Direction::Write, operation).await
+    }
+
+    #[cfg(feature = "signal")]
+    pub(crate) fn is_served_here(&self) -> bool {
+        self.0.is_served_here()
     }
 
     /// The caller reads and writes out of our sight, so remembered readiness has to be confirmed.
@@ -130,6 +213,15 @@ impl<T: AsFd> Async<T> {
 
 impl<T> Async<T> {
     /// The wrapped object.
+    ///
+    /// ```
+    /// # use std::{io::{Read, Write}, os::unix::net::UnixStream};
+    /// # dueline::block_on(async {
+    /// # let (ours, mut theirs) = UnixStream::pair()?;
+    /// # let ours = dueline::io::Async::new(ours)?;
+    /// assert!(ours.get_ref().local_addr()?.is_unnamed());
+    /// # std::io::Result::Ok(()) }).unwrap();
+    /// ```
     pub fn get_ref(&self) -> &T {
         self.0.source()
     }
@@ -138,6 +230,16 @@ impl<T> Async<T> {
     ///
     /// # Errors
     /// None: the signature is that of `async-io`.
+    ///
+    /// ```
+    /// # use std::{io::{Read, Write}, os::unix::net::UnixStream};
+    /// # dueline::block_on(async {
+    /// # let (ours, mut theirs) = UnixStream::pair()?;
+    /// # let ours = dueline::io::Async::new(ours)?;
+    /// let socket: UnixStream = ours.into_inner()?;
+    /// socket.set_nonblocking(false)?;
+    /// # std::io::Result::Ok(()) }).unwrap();
+    /// ```
     pub fn into_inner(self) -> io::Result<T> {
         Ok(self.0.into_source())
     }

@@ -1,4 +1,6 @@
 //! Readiness of file descriptors.
+//!
+//! On Unix, `Async` lets tasks wait on any descriptor that can be polled.
 
 #[cfg(unix)]
 mod async_fd;

@@ -2,11 +2,13 @@
 
 use std::future::poll_fn;
 use std::io::{self, ErrorKind};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
+use parking_lot::Mutex;
+
 use super::sources::{Entry, Sources, runtime_gone};
-use crate::budget::Turnstile;
+use crate::budget::{self, Grant, Turnstile};
 use crate::sys::source::{Direction, Source};
 
 /// A non-blocking source that a runtime watches.
@@ -14,8 +16,8 @@ pub(crate) struct Registered<S> {
     // Declared first, to leave the `Poll` before the source is closed.
     entry: Entry,
     source: S,
-    /// For each direction: whether the last operation to find the budget spent gave way.
-    yielded: [AtomicBool; 2],
+    /// For each direction: the poll in which an operation gave way, if none has been let past since.
+    yielded_in: [Mutex<Option<Grant>>; 2],
 }
 
 impl<S> Registered<S> {
@@ -30,13 +32,22 @@ impl<S> Registered<S> {
 
 impl<S: Source> Registered<S> {
     /// Registers with the runtime that is running on this thread.
-    pub(crate) fn new(mut source: S) -> io::Result<Self> {
-        let entry = Entry::new(Sources::current()?, &mut source)?;
+    pub(crate) fn new(source: S) -> io::Result<Self> {
+        Self::among(Sources::current()?, source)
+    }
+
+    fn among(sources: Arc<Sources>, mut source: S) -> io::Result<Self> {
         Ok(Self {
-            entry,
+            entry: Entry::new(sources, &mut source)?,
             source,
-            yielded: Default::default(),
+            yielded_in: Default::default(),
         })
+    }
+
+    /// Whether its runtime is the one that is running on this thread.
+    #[cfg(all(unix, feature = "signal"))]
+    pub(crate) fn is_served_here(&self) -> bool {
+        self.entry.sources.is_current()
     }
 
     /// Runs `operation` until it does not fail with `WouldBlock`, waiting between tries.
@@ -87,16 +98,26 @@ impl<S: Source> Registered<S> {
         }
     }
 
-    /// A turnstile that can be shared. Every second operation that finds the budget spent goes
-    /// ahead, so that a neighbour in its task cannot starve it.
+    /// A turnstile that can be shared. Having given way, it lets one operation past in a later poll
+    /// of the task, so that a neighbour which always spends the budget first cannot starve it.
     #[inline]
     fn poll_budget(&self, cx: &Context<'_>, direction: Direction) -> Poll<()> {
-        let passed = Turnstile::default().poll_pass(cx).is_ready();
-        if passed || self.yielded[direction as usize].fetch_not(Relaxed) {
-            Poll::Ready(())
-        } else {
-            Poll::Pending
+        if !Turnstile::is_shut() {
+            Turnstile::spend();
+            return Poll::Ready(());
         }
+        let this_poll = budget::current_grant();
+        let mut yielded_in = self.yielded_in[direction as usize].lock();
+        if yielded_in
+            .take_if(|poll| Some(*poll) != this_poll)
+            .is_some()
+        {
+            return Poll::Ready(());
+        }
+        *yielded_in = this_poll;
+        drop(yielded_in);
+        cx.waker().wake_by_ref();
+        Poll::Pending
     }
 }
 
@@ -105,7 +126,7 @@ mod for_sockets {
     use std::sync::Arc;
     use std::task::{Wake, Waker};
 
-    use super::{Direction, Entry, Registered, Source, io};
+    use super::{Direction, Registered, Source, io};
     use crate::io::readiness::{Readiness, wake_all};
     use crate::sys::source::probe;
 
@@ -125,13 +146,8 @@ mod for_sockets {
 
     impl<S: Source> Registered<S> {
         /// Registers `source` with the runtime that serves this one, from any thread.
-        pub(crate) fn sibling<T: Source>(&self, mut source: T) -> io::Result<Registered<T>> {
-            let entry = Entry::new(Arc::clone(&self.entry.sources), &mut source)?;
-            Ok(Registered {
-                entry,
-                source,
-                yielded: Default::default(),
-            })
+        pub(crate) fn sibling<T: Source>(&self, source: T) -> io::Result<Registered<T>> {
+            Registered::among(Arc::clone(&self.entry.sources), source)
         }
 
         /// Holds operations back until the first event. Call it straight after `new`.
@@ -145,9 +161,14 @@ mod for_sockets {
         pub(crate) fn recheck(&self, direction: Direction) -> bool {
             let ready = probe(&self.source, direction) == Some(true);
             if ready {
-                self.entry.readiness.half(direction).set_ready();
+                self.retry(direction);
             }
             ready
+        }
+
+        /// Has the waiters try again, after a change that may bring no event.
+        pub(crate) fn retry(&self, direction: Direction) {
+            self.entry.readiness.half(direction).set_ready();
         }
 
         /// A waker that wakes every task then waiting in `direction`.

@@ -59,6 +59,11 @@ impl Sources {
         })
     }
 
+    #[cfg(all(unix, feature = "signal"))]
+    pub(super) fn is_current(self: &Arc<Self>) -> bool {
+        CURRENT.with(|current| current.with(|current| Arc::ptr_eq(current, self))) == Some(true)
+    }
+
     pub(super) fn is_occupied(&self) -> bool {
         self.occupied.load(Relaxed)
     }

@@ -1,12 +1,14 @@
 //! The methods that a socket takes unchanged from the one it wraps, which its `socket` returns.
 
-/// Each line is a method of `$std` that never waits.
+/// Each line is a method of `$std` that never waits, and its example.
 macro_rules! delegate {
-    ($std:literal: $($(#[$doc:meta])* fn $method:ident($($argument:ident: $type:ty),*) -> $output:ty;)*) => {$(
+    ($std:literal: $($(#[$doc:meta])* fn $method:ident($($argument:ident: $type:ty),*) -> $output:ty => $example:expr;)*) => {$(
         $(#[$doc])*
         ///
         /// # Errors
         #[doc = concat!("Those of [`", $std, "::", stringify!($method), "`].")]
+        ///
+        #[doc = $example]
         pub fn $method(&self, $($argument: $type),*) -> std::io::Result<$output> {
             self.socket().$method($($argument),*)
         }
@@ -36,11 +38,16 @@ macro_rules! socket_traits {
 
 /// `from_std` and `into_std`, given `wrap` and its inverse, `into_registered`.
 macro_rules! std_conversions {
-    ($std:ty, $mio:ty) => {
+    ($socket:ident, $std:ty, $mio:ty) => {
         /// Makes `socket` non-blocking and hands it to this thread's runtime.
         ///
         /// # Errors
         /// Fails outside a runtime, or if the system cannot watch another socket.
+        ///
+        #[doc = example!($socket:
+                            "# let standard = socket.into_std()?;",
+                            concat!("let socket = ", stringify!($socket), "::from_std(standard)?;"),
+                        )]
         pub fn from_std(socket: $std) -> std::io::Result<Self> {
             socket.set_nonblocking(true)?;
             $crate::io::Registered::new(<$mio>::from_std(socket)).map(Self::wrap)
@@ -51,6 +58,11 @@ macro_rules! std_conversions {
         ///
         /// # Errors
         /// None: the signature is tokio's.
+        ///
+        #[doc = example!($socket:
+                            "let standard = socket.into_std()?;",
+                            "standard.set_nonblocking(false)?;",
+                        )]
         pub fn into_std(self) -> std::io::Result<$std> {
             Ok(self.into_registered().into_source().into())
         }

@@ -33,6 +33,7 @@
 
 mod acceptor;
 mod delegate;
+mod example;
 mod resolve;
 mod stall;
 mod stream;

@@ -9,6 +9,17 @@ use sealed::{Sealed, Target};
 ///
 /// A host name goes to the system's resolver through [`spawn_blocking`](crate::spawn_blocking). A
 /// numeric address needs no thread. The trait is sealed.
+///
+/// ```
+/// use dueline::net::{TcpListener, ToSocketAddrs};
+///
+/// async fn port_of(address: impl ToSocketAddrs) -> std::io::Result<u16> {
+///     Ok(TcpListener::bind(address).await?.local_addr()?.port())
+/// }
+///
+/// assert_ne!(dueline::block_on(port_of(("localhost", 0)))?, 0);
+/// # std::io::Result::Ok(())
+/// ```
 pub trait ToSocketAddrs: Sealed {}
 
 impl<T: Sealed + ?Sized> ToSocketAddrs for T {}

@@ -27,6 +27,8 @@ struct Count {
     timer: Option<Timer>,
     /// Tells whoever took the timer whether its count has ended meanwhile.
     round: u64,
+    /// Whether a waiter found the timer taken. It may have been woken by that very timer.
+    missed: bool,
 }
 
 impl StallTimer {
@@ -66,6 +68,10 @@ impl StallTimer {
         }
         if !expired {
             count.timer = Some(timer);
+            if std::mem::take(&mut count.missed) {
+                drop(count);
+                self.waiters.wake_by_ref();
+            }
             return Poll::Pending;
         }
         drop(count);
@@ -78,6 +84,7 @@ impl StallTimer {
         let mut count = self.count.lock();
         let limit = count.limit?;
         if self.counting.load(Relaxed) {
+            count.missed = count.timer.is_none();
             return Some((count.timer.take()?, count.round));
         }
         self.counting.store(true, Relaxed);

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use super::stall::StallTimer;
 use crate::io::Registered;
-use crate::sys::socket::SHORT_TRANSFER_EXHAUSTS;
-use crate::sys::source::{Direction, Source};
+use crate::sys::socket::ByteStream;
+use crate::sys::source::Direction;
 
 /// A connected socket with a timeout for each direction.
 pub(super) struct Stream<S> {
@@ -16,7 +16,7 @@ pub(super) struct Stream<S> {
     pub(super) io: Registered<S>,
 }
 
-impl<S: Source> Stream<S> {
+impl<S: ByteStream> Stream<S> {
     pub(super) fn new(io: Registered<S>) -> Self {
         Self {
             stalls: Default::default(),
@@ -63,7 +63,7 @@ impl<S: Source> Stream<S> {
         wanted: usize,
         operation: impl FnMut(&S) -> io::Result<usize>,
     ) -> Poll<io::Result<usize>> {
-        let is_short = |&moved: &usize| SHORT_TRANSFER_EXHAUSTS && 0 < moved && moved < wanted;
+        let is_short = |&moved: &usize| S::SHORT_TRANSFER_EXHAUSTS && 0 < moved && moved < wanted;
         let outcome = self.io.poll_run(cx, direction, operation, is_short);
         let Some(stall) = self.stalls[direction as usize].get() else {
             return outcome;
@@ -86,12 +86,12 @@ impl<S: Source> Stream<S> {
     }
 }
 
-/// Gives a newtype round a [`Stream`] its timeouts and its futures-io traits. `$pair` is code for
-/// the examples, which makes two connected streams: `stream` and `_peer`.
+/// Gives a newtype round a [`Stream`] its timeouts and its futures-io traits.
 macro_rules! stream_api {
-    ($stream:ty, $pair:literal) => {
+    ($stream:ident) => {
         const _: () = {
             use std::io::{self, IoSlice, IoSliceMut, Read};
+            use std::net::Shutdown;
             use std::pin::Pin;
             use std::task::{Context, Poll};
             use std::time::Duration;
@@ -111,16 +111,11 @@ macro_rules! stream_api {
                 /// # Errors
                 /// Fails if `limit` is zero.
                 ///
-                /// ```
-                /// # use std::{io::ErrorKind, time::Duration};
-                /// # use futures::AsyncReadExt;
-                /// # dueline::block_on(async {
-                #[doc = $pair]
-                /// stream.set_read_timeout(Some(Duration::from_millis(10)))?;
-                /// let error = stream.read(&mut [0; 64]).await.unwrap_err();
-                /// assert_eq!(error.kind(), ErrorKind::TimedOut);
-                /// # std::io::Result::Ok(()) }).unwrap();
-                /// ```
+                #[doc = example!($stream:
+                            "socket.set_read_timeout(Some(Duration::from_millis(10)))?;",
+                            "let error = socket.read(&mut [0; 64]).await.unwrap_err();",
+                            "assert_eq!(error.kind(), ErrorKind::TimedOut);",
+                        )]
                 pub fn set_read_timeout(&self, limit: Option<Duration>) -> io::Result<()> {
                     self.0.set_timeout(Direction::Read, limit)
                 }
@@ -130,16 +125,12 @@ macro_rules! stream_api {
                 /// # Errors
                 /// Fails if `limit` is zero.
                 ///
-                /// ```
-                /// # use std::{io::ErrorKind, time::Duration};
-                /// # dueline::block_on(async {
-                #[doc = $pair]
-                /// stream.set_write_timeout(Some(Duration::from_millis(10)))?;
-                /// // The peer never reads.
-                /// let error = futures::io::copy(futures::io::repeat(0), &mut stream).await.unwrap_err();
-                /// assert_eq!(error.kind(), ErrorKind::TimedOut);
-                /// # std::io::Result::Ok(()) }).unwrap();
-                /// ```
+                #[doc = example!($stream:
+                            "socket.set_write_timeout(Some(Duration::from_millis(10)))?;",
+                            "// The peer never reads.",
+                            "let flood = futures::io::copy(futures::io::repeat(0), &mut socket);",
+                            "assert_eq!(flood.await.unwrap_err().kind(), ErrorKind::TimedOut);",
+                        )]
                 pub fn set_write_timeout(&self, limit: Option<Duration>) -> io::Result<()> {
                     self.0.set_timeout(Direction::Write, limit)
                 }
@@ -148,6 +139,8 @@ macro_rules! stream_api {
                 ///
                 /// # Errors
                 /// None: the signature is std's.
+                ///
+                #[doc = example!($stream: "assert_eq!(socket.read_timeout()?, None);")]
                 pub fn read_timeout(&self) -> io::Result<Option<Duration>> {
                     Ok(self.0.timeout(Direction::Read))
                 }
@@ -156,8 +149,30 @@ macro_rules! stream_api {
                 ///
                 /// # Errors
                 /// None: the signature is std's.
+                ///
+                #[doc = example!($stream: "assert_eq!(socket.write_timeout()?, None);")]
                 pub fn write_timeout(&self) -> io::Result<Option<Duration>> {
                     Ok(self.0.timeout(Direction::Write))
+                }
+
+                /// Closes one half of the connection, or both. A task that is waiting to write gets
+                /// an error if that half is closed.
+                ///
+                /// # Errors
+                /// On some systems, [`NotConnected`](io::ErrorKind::NotConnected) if the connection
+                /// is over already.
+                ///
+                #[doc = example!($stream:
+                            "socket.shutdown(std::net::Shutdown::Write)?;",
+                            "assert_eq!(peer.read(&mut [0; 64]).await?, 0);",
+                        )]
+                pub fn shutdown(&self, how: Shutdown) -> io::Result<()> {
+                    self.socket().shutdown(how)?;
+                    if how != Shutdown::Read {
+                        // A Unix socket with a full buffer reports nothing.
+                        self.0.io.retry(Direction::Write);
+                    }
+                    Ok(())
                 }
 
                 /// Another handle to the same connection, served by the same runtime. It starts with
@@ -165,6 +180,11 @@ macro_rules! stream_api {
                 ///
                 /// # Errors
                 /// Fails if descriptors have run out or the runtime is gone.
+                ///
+                #[doc = example!($stream:
+                            r#"socket.try_clone()?.write_all(b"hi").await?;"#,
+                            "peer.read_exact(&mut [0; 2]).await?;",
+                        )]
                 pub fn try_clone(&self) -> io::Result<Self> {
                     self.0
                         .duplicate(socket::duplicate(self.socket())?)
@@ -236,7 +256,7 @@ macro_rules! stream_api {
 
                 /// Shuts the write half down, unless the connection is over already.
                 fn poll_close(self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<io::Result<()>> {
-                    Poll::Ready(match self.shutdown(std::net::Shutdown::Write) {
+                    Poll::Ready(match self.shutdown(Shutdown::Write) {
                         Err(error) if error.kind() == io::ErrorKind::NotConnected => Ok(()),
                         outcome => outcome,
                     })

@@ -9,6 +9,7 @@ use futures_core::Stream;
 use super::TcpStream;
 use super::acceptor::{self, Acceptor};
 use super::delegate::{delegate, socket_traits, std_conversions};
+use super::example::example;
 use super::resolve::{ToSocketAddrs, try_each};
 use crate::io::Registered;
 use crate::sys::socket;
@@ -33,11 +34,16 @@ impl TcpListener {
     ///
     /// # Errors
     /// Fails outside a runtime or if the name is unknown. Otherwise it gives the last address's error.
+    ///
+    /// # Cancel safety
+    /// Dropping the future leaves nothing bound.
+    ///
+    #[doc = example!(Nothing:
+        r#"let listener = TcpListener::bind("localhost:0").await?;"#,
+        r#"println!("listening on {}", listener.local_addr()?);"#,
+    )]
     pub async fn bind(address: impl ToSocketAddrs) -> io::Result<Self> {
-        try_each(address, |address| {
-            ready(socket::listen(address, false).and_then(Self::from_std))
-        })
-        .await
+        try_each(address, |address| ready(Self::listen(address, false))).await
     }
 
     /// Listens on a port that other listeners made this way may share: one for each core's runtime.
@@ -57,7 +63,13 @@ impl TcpListener {
     /// # std::io::Result::Ok(()) }).unwrap();
     /// ```
     pub fn bind_reuse_port(address: SocketAddr) -> io::Result<Self> {
-        Self::from_std(socket::listen(address, true)?)
+        Self::listen(address, true)
+    }
+
+    fn listen(address: SocketAddr, reuse_port: bool) -> io::Result<Self> {
+        // First, so that this mistake takes no connection from a listener that shares the port.
+        crate::io::require_runtime()?;
+        Self::from_std(socket::listen(address, reuse_port)?)
     }
 
     /// Waits for a connection, skipping any that the system reports as dead already.
@@ -69,6 +81,12 @@ impl TcpListener {
     ///
     /// # Cancel safety
     /// No connection is lost.
+    ///
+    #[doc = example!(TcpListener:
+        "let client = TcpStream::connect(socket.local_addr()?).await?;",
+        "let (_stream, peer) = socket.accept().await?;",
+        "assert_eq!(peer, client.local_addr()?);",
+    )]
     pub async fn accept(&self) -> io::Result<(TcpStream, SocketAddr)> {
         let (io, peer) = self.0.accept(mio::net::TcpListener::accept).await?;
         Ok((TcpStream::wrap(io), peer))
@@ -94,6 +112,10 @@ impl TcpListener {
     ///
     /// # Errors
     /// Fails if descriptors have run out or the runtime is gone.
+    ///
+    #[doc = example!(TcpListener:
+        "assert_eq!(socket.try_clone()?.local_addr()?, socket.local_addr()?);",
+    )]
     pub fn try_clone(&self) -> io::Result<Self> {
         self.0
             .io
@@ -101,17 +123,21 @@ impl TcpListener {
             .map(Self::wrap)
     }
 
-    std_conversions!(std::net::TcpListener, mio::net::TcpListener);
+    std_conversions!(TcpListener, std::net::TcpListener, mio::net::TcpListener);
 
     delegate! { "std::net::TcpListener":
         /// The address it listens on, with the port that the system chose if it was given zero.
-        fn local_addr() -> SocketAddr;
+        fn local_addr() -> SocketAddr
+            => example!(TcpListener: "assert_ne!(socket.local_addr()?.port(), 0);");
         /// Sets `IP_TTL`.
-        fn set_ttl(ttl: u32) -> ();
+        fn set_ttl(ttl: u32) -> ()
+            => example!(TcpListener: "socket.set_ttl(32)?;");
         /// Reads `IP_TTL`.
-        fn ttl() -> u32;
+        fn ttl() -> u32
+            => example!(TcpListener: "assert!(socket.ttl()? > 0);");
         /// Reads and clears `SO_ERROR`.
-        fn take_error() -> Option<io::Error>;
+        fn take_error() -> Option<io::Error>
+            => example!(TcpListener: "assert!(socket.take_error()?.is_none());");
     }
 
     fn wrap(io: Registered<mio::net::TcpListener>) -> Self {

@@ -2,10 +2,11 @@
 
 use std::future::poll_fn;
 use std::io::{self, ErrorKind};
-use std::net::{Shutdown, SocketAddr};
+use std::net::SocketAddr;
 use std::time::Duration;
 
 use super::delegate::{delegate, socket_traits, std_conversions};
+use super::example::example;
 use super::resolve::{ToSocketAddrs, try_each};
 use super::stream::{Stream, stream_api};
 use crate::io::Registered;
@@ -44,6 +45,12 @@ impl TcpStream {
     ///
     /// # Cancel safety
     /// Dropping the future closes the socket.
+    ///
+    #[doc = example!(TcpListener:
+        "# let port = socket.local_addr()?.port();",
+        r#"let mut stream = TcpStream::connect(("127.0.0.1", port)).await?;"#,
+        r#"stream.write_all(b"hello").await?;"#,
+    )]
     pub async fn connect(address: impl ToSocketAddrs) -> io::Result<Self> {
         try_each(address, Self::connect_to).await
     }
@@ -52,6 +59,15 @@ impl TcpStream {
     ///
     /// # Errors
     /// Those of [`connect`](Self::connect), and [`TimedOut`](ErrorKind::TimedOut).
+    ///
+    /// # Cancel safety
+    /// Dropping the future closes the socket.
+    ///
+    #[doc = example!(TcpListener:
+        "# let address = socket.local_addr()?;",
+        "let stream = TcpStream::connect_timeout(&address, Duration::from_secs(30)).await?;",
+        "assert_eq!(stream.peer_addr()?, address);",
+    )]
     pub async fn connect_timeout(address: &SocketAddr, limit: Duration) -> io::Result<Self> {
         crate::time::timeout(limit, Self::connect_to(*address)).await?
     }
@@ -75,6 +91,12 @@ impl TcpStream {
     ///
     /// # Cancel safety
     /// It consumes nothing.
+    ///
+    #[doc = example!(TcpStream:
+        r#"peer.write_all(b"!").await?;"#,
+        "assert_eq!(socket.peek(&mut [0; 64]).await?, 1);",
+        "assert_eq!(socket.read(&mut [0; 64]).await?, 1);",
+    )]
     pub async fn peek(&self, buffer: &mut [u8]) -> io::Result<usize> {
         poll_fn(|cx| {
             self.0
@@ -83,25 +105,30 @@ impl TcpStream {
         .await
     }
 
-    std_conversions!(std::net::TcpStream, mio::net::TcpStream);
+    std_conversions!(TcpStream, std::net::TcpStream, mio::net::TcpStream);
 
     delegate! { "std::net::TcpStream":
         /// The address of this end.
-        fn local_addr() -> SocketAddr;
+        fn local_addr() -> SocketAddr
+            => example!(TcpStream: "assert_ne!(socket.local_addr()?.port(), 0);");
         /// The address of the other end.
-        fn peer_addr() -> SocketAddr;
-        /// Closes one half of the connection, or both.
-        fn shutdown(how: Shutdown) -> ();
+        fn peer_addr() -> SocketAddr
+            => example!(TcpStream: "assert_eq!(socket.peer_addr()?, peer.local_addr()?);");
         /// Sets `TCP_NODELAY`, which sends small writes without delay.
-        fn set_nodelay(nodelay: bool) -> ();
+        fn set_nodelay(nodelay: bool) -> ()
+            => example!(TcpStream: "socket.set_nodelay(true)?;");
         /// Reads `TCP_NODELAY`.
-        fn nodelay() -> bool;
+        fn nodelay() -> bool
+            => example!(TcpStream: "assert!(!socket.nodelay()?);");
         /// Sets `IP_TTL`.
-        fn set_ttl(ttl: u32) -> ();
+        fn set_ttl(ttl: u32) -> ()
+            => example!(TcpStream: "socket.set_ttl(32)?;");
         /// Reads `IP_TTL`.
-        fn ttl() -> u32;
+        fn ttl() -> u32
+            => example!(TcpStream: "assert!(socket.ttl()? > 0);");
         /// Reads and clears `SO_ERROR`.
-        fn take_error() -> Option<io::Error>;
+        fn take_error() -> Option<io::Error>
+            => example!(TcpStream: "assert!(socket.take_error()?.is_none());");
     }
 
     pub(super) fn wrap(io: Registered<mio::net::TcpStream>) -> Self {
@@ -127,10 +154,5 @@ fn handshake_outcome(socket: &mio::net::TcpStream) -> io::Result<()> {
     }
 }
 
-stream_api!(
-    TcpStream,
-    "# let listener = dueline::net::TcpListener::bind(\"127.0.0.1:0\").await?; \
-     let mut stream = dueline::net::TcpStream::connect(listener.local_addr()?).await?; \
-     let _peer = listener.accept().await?;"
-);
+stream_api!(TcpStream);
 socket_traits!(TcpStream, std::net::TcpStream);

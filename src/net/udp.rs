@@ -5,6 +5,7 @@ use std::io;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 
 use super::delegate::{delegate, socket_traits, std_conversions};
+use super::example::example;
 use super::resolve::{ToSocketAddrs, lookup_host, no_address, try_each};
 use crate::io::Registered;
 use crate::sys::socket;
@@ -13,9 +14,6 @@ use crate::sys::source::Direction;
 /// A UDP socket.
 ///
 /// A datagram that does not fit the buffer is cut short, or on Windows gives an error.
-///
-/// # Cancel safety
-/// A send or a receive that is cancelled has moved no datagram.
 ///
 /// ```
 /// use dueline::net::UdpSocket;
@@ -39,6 +37,14 @@ impl UdpSocket {
     ///
     /// # Errors
     /// Fails outside a runtime or if the name is unknown. Otherwise it gives the last address's error.
+    ///
+    /// # Cancel safety
+    /// Dropping the future leaves nothing bound.
+    ///
+    #[doc = example!(Nothing:
+        r#"let socket = UdpSocket::bind("127.0.0.1:0").await?;"#,
+        r#"println!("bound to {}", socket.local_addr()?);"#,
+    )]
     pub async fn bind(address: impl ToSocketAddrs) -> io::Result<Self> {
         let bind = |address| ready(mio::net::UdpSocket::bind(address).and_then(Registered::new));
         try_each(address, bind).await.map(Self)
@@ -48,6 +54,14 @@ impl UdpSocket {
     ///
     /// # Errors
     /// Fails if the name is unknown. Otherwise it gives the last address's error.
+    ///
+    /// # Cancel safety
+    /// If it is cancelled, the peer is unchanged.
+    ///
+    #[doc = example!(UdpSocket:
+        "socket.connect(peer.local_addr()?).await?;",
+        r#"socket.send(b"ping").await?;"#,
+    )]
     pub async fn connect(&self, address: impl ToSocketAddrs) -> io::Result<()> {
         try_each(address, |address| ready(self.socket().connect(address))).await
     }
@@ -56,6 +70,13 @@ impl UdpSocket {
     ///
     /// # Errors
     /// Fails if the name is unknown, if the system refuses the datagram or if the runtime is gone.
+    ///
+    /// # Cancel safety
+    /// If it is cancelled, nothing has been sent.
+    ///
+    #[doc = example!(UdpSocket:
+        r#"assert_eq!(socket.send_to(b"ping", peer.local_addr()?).await?, 4);"#,
+    )]
     pub async fn send_to(&self, bytes: &[u8], target: impl ToSocketAddrs) -> io::Result<usize> {
         let target = lookup_host(target).await?.next().ok_or_else(no_address)?;
         self.0
@@ -68,6 +89,14 @@ impl UdpSocket {
     /// # Errors
     /// Fails if there is no peer, if this datagram or an earlier one was refused, or if the runtime
     /// is gone.
+    ///
+    /// # Cancel safety
+    /// If it is cancelled, nothing has been sent.
+    ///
+    #[doc = example!(UdpSocket:
+        "socket.connect(peer.local_addr()?).await?;",
+        r#"assert_eq!(socket.send(b"ping").await?, 4);"#,
+    )]
     pub async fn send(&self, bytes: &[u8]) -> io::Result<usize> {
         self.0
             .run(Direction::Write, |socket| socket.send(bytes))
@@ -78,6 +107,14 @@ impl UdpSocket {
     ///
     /// # Errors
     /// Fails if the runtime is gone, and once if the connected peer has refused a datagram.
+    ///
+    /// # Cancel safety
+    /// No datagram is lost.
+    ///
+    #[doc = example!(UdpSocket:
+        r#"peer.send(b"ping").await?;"#,
+        "assert_eq!(socket.recv_from(&mut [0; 1500]).await?, (4, peer.local_addr()?));",
+    )]
     pub async fn recv_from(&self, buffer: &mut [u8]) -> io::Result<(usize, SocketAddr)> {
         self.0
             .run(Direction::Read, |socket| socket.recv_from(buffer))
@@ -88,6 +125,14 @@ impl UdpSocket {
     ///
     /// # Errors
     /// Those of [`recv_from`](Self::recv_from).
+    ///
+    /// # Cancel safety
+    /// No datagram is lost.
+    ///
+    #[doc = example!(UdpSocket:
+        r#"peer.send(b"ping").await?;"#,
+        "assert_eq!(socket.recv(&mut [0; 1500]).await?, 4);",
+    )]
     pub async fn recv(&self, buffer: &mut [u8]) -> io::Result<usize> {
         self.0
             .run(Direction::Read, |socket| socket.recv(buffer))
@@ -98,6 +143,15 @@ impl UdpSocket {
     ///
     /// # Errors
     /// Those of `recv_from`.
+    ///
+    /// # Cancel safety
+    /// It consumes nothing.
+    ///
+    #[doc = example!(UdpSocket:
+        r#"peer.send(b"ping").await?;"#,
+        "let peeked = socket.peek_from(&mut [0; 1500]).await?;",
+        "assert_eq!(socket.recv_from(&mut [0; 1500]).await?, peeked);",
+    )]
     pub async fn peek_from(&self, buffer: &mut [u8]) -> io::Result<(usize, SocketAddr)> {
         self.0
             .run(Direction::Read, |socket| socket.peek_from(buffer))
@@ -108,6 +162,15 @@ impl UdpSocket {
     ///
     /// # Errors
     /// Those of `recv`.
+    ///
+    /// # Cancel safety
+    /// It consumes nothing.
+    ///
+    #[doc = example!(UdpSocket:
+        r#"peer.send(b"ping").await?;"#,
+        "assert_eq!(socket.peek(&mut [0; 1500]).await?, 4);",
+        "assert_eq!(socket.recv(&mut [0; 1500]).await?, 4);",
+    )]
     pub async fn peek(&self, buffer: &mut [u8]) -> io::Result<usize> {
         self.0
             .run(Direction::Read, |socket| socket.peek(buffer))
@@ -118,47 +181,85 @@ impl UdpSocket {
     ///
     /// # Errors
     /// Fails if descriptors have run out or the runtime is gone.
+    ///
+    #[doc = example!(UdpSocket:
+        "assert_eq!(socket.try_clone()?.local_addr()?, socket.local_addr()?);",
+    )]
     pub fn try_clone(&self) -> io::Result<Self> {
         self.0.sibling(socket::duplicate(self.socket())?).map(Self)
     }
 
-    std_conversions!(std::net::UdpSocket, mio::net::UdpSocket);
+    std_conversions!(UdpSocket, std::net::UdpSocket, mio::net::UdpSocket);
 
     delegate! { "std::net::UdpSocket":
         /// The address it is bound to.
-        fn local_addr() -> SocketAddr;
+        fn local_addr() -> SocketAddr
+            => example!(UdpSocket: "assert_ne!(socket.local_addr()?.port(), 0);");
         /// The address it is connected to.
-        fn peer_addr() -> SocketAddr;
+        fn peer_addr() -> SocketAddr
+            => example!(UdpSocket:
+                "socket.connect(peer.local_addr()?).await?;",
+                "assert_eq!(socket.peer_addr()?, peer.local_addr()?);",
+            );
         /// Sets `SO_BROADCAST`, which allows sending to a broadcast address.
-        fn set_broadcast(on: bool) -> ();
+        fn set_broadcast(on: bool) -> ()
+            => example!(UdpSocket: "socket.set_broadcast(true)?;");
         /// Reads `SO_BROADCAST`.
-        fn broadcast() -> bool;
+        fn broadcast() -> bool
+            => example!(UdpSocket: "assert!(!socket.broadcast()?);");
         /// Sets `IP_TTL`.
-        fn set_ttl(ttl: u32) -> ();
+        fn set_ttl(ttl: u32) -> ()
+            => example!(UdpSocket: "socket.set_ttl(32)?;");
         /// Reads `IP_TTL`.
-        fn ttl() -> u32;
+        fn ttl() -> u32
+            => example!(UdpSocket: "assert!(socket.ttl()? > 0);");
         /// Sets `IP_MULTICAST_LOOP`.
-        fn set_multicast_loop_v4(on: bool) -> ();
+        fn set_multicast_loop_v4(on: bool) -> ()
+            => example!(UdpSocket: "socket.set_multicast_loop_v4(false)?;");
         /// Reads `IP_MULTICAST_LOOP`.
-        fn multicast_loop_v4() -> bool;
+        fn multicast_loop_v4() -> bool
+            => example!(UdpSocket: "assert!(socket.multicast_loop_v4()?);");
         /// Sets `IP_MULTICAST_TTL`.
-        fn set_multicast_ttl_v4(ttl: u32) -> ();
+        fn set_multicast_ttl_v4(ttl: u32) -> ()
+            => example!(UdpSocket: "socket.set_multicast_ttl_v4(4)?;");
         /// Reads `IP_MULTICAST_TTL`.
-        fn multicast_ttl_v4() -> u32;
+        fn multicast_ttl_v4() -> u32
+            => example!(UdpSocket: "assert_eq!(socket.multicast_ttl_v4()?, 1);");
         /// Sets `IPV6_MULTICAST_LOOP`.
-        fn set_multicast_loop_v6(on: bool) -> ();
+        fn set_multicast_loop_v6(on: bool) -> ()
+            => example!(UdpSocketV6: "socket.set_multicast_loop_v6(false)?;");
         /// Reads `IPV6_MULTICAST_LOOP`.
-        fn multicast_loop_v6() -> bool;
+        fn multicast_loop_v6() -> bool
+            => example!(UdpSocketV6: "assert!(socket.multicast_loop_v6()?);");
         /// Joins an IPv4 multicast group.
-        fn join_multicast_v4(group: &Ipv4Addr, interface: &Ipv4Addr) -> ();
+        fn join_multicast_v4(group: &Ipv4Addr, interface: &Ipv4Addr) -> ()
+            => example!(UdpSocket:
+                "let (group, interface) = ([239, 0, 0, 7].into(), [127, 0, 0, 1].into());",
+                "socket.join_multicast_v4(&group, &interface)?;",
+            );
         /// Leaves an IPv4 multicast group.
-        fn leave_multicast_v4(group: &Ipv4Addr, interface: &Ipv4Addr) -> ();
+        fn leave_multicast_v4(group: &Ipv4Addr, interface: &Ipv4Addr) -> ()
+            => example!(UdpSocket:
+                "let (group, interface) = ([239, 0, 0, 7].into(), [127, 0, 0, 1].into());",
+                "socket.join_multicast_v4(&group, &interface)?;",
+                "socket.leave_multicast_v4(&group, &interface)?;",
+            );
         /// Joins an IPv6 multicast group.
-        fn join_multicast_v6(group: &Ipv6Addr, interface: u32) -> ();
+        fn join_multicast_v6(group: &Ipv6Addr, interface: u32) -> ()
+            => example!(UdpSocketV6:
+                "let (group, interface) = ([0xff01, 0, 0, 0, 0, 0, 0, 7].into(), 1);",
+                "socket.join_multicast_v6(&group, interface)?;",
+            );
         /// Leaves an IPv6 multicast group.
-        fn leave_multicast_v6(group: &Ipv6Addr, interface: u32) -> ();
+        fn leave_multicast_v6(group: &Ipv6Addr, interface: u32) -> ()
+            => example!(UdpSocketV6:
+                "let (group, interface) = ([0xff01, 0, 0, 0, 0, 0, 0, 7].into(), 1);",
+                "socket.join_multicast_v6(&group, interface)?;",
+                "socket.leave_multicast_v6(&group, interface)?;",
+            );
         /// Reads and clears `SO_ERROR`.
-        fn take_error() -> Option<io::Error>;
+        fn take_error() -> Option<io::Error>
+            => example!(UdpSocket: "assert!(socket.take_error()?.is_none());");
     }
 
     fn wrap(io: Registered<mio::net::UdpSocket>) -> Self {

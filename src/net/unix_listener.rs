@@ -9,6 +9,7 @@ use futures_core::Stream;
 use super::UnixStream;
 use super::acceptor::{self, Acceptor};
 use super::delegate::{delegate, socket_traits, std_conversions};
+use super::example::example;
 use crate::io::Registered;
 use crate::sys::socket;
 
@@ -32,6 +33,11 @@ impl UnixListener {
     ///
     /// # Errors
     /// Fails outside a runtime, or if the path exists, is too long or cannot be written.
+    ///
+    #[doc = example!(UnixPath:
+        "let _listener = UnixListener::bind(&path)?;",
+        "assert!(path.exists());",
+    )]
     pub fn bind(path: impl AsRef<Path>) -> io::Result<Self> {
         Self::bind_addr(&SocketAddr::from_pathname(path)?)
     }
@@ -40,6 +46,11 @@ impl UnixListener {
     ///
     /// # Errors
     /// Those of [`bind`](Self::bind).
+    ///
+    #[doc = example!(UnixPath:
+        "let address = std::os::unix::net::SocketAddr::from_pathname(&path)?;",
+        "let _listener = UnixListener::bind_addr(&address)?;",
+    )]
     pub fn bind_addr(address: &SocketAddr) -> io::Result<Self> {
         // First, so that this mistake leaves no file behind.
         crate::io::require_runtime()?;
@@ -53,12 +64,24 @@ impl UnixListener {
     ///
     /// # Cancel safety
     /// No connection is lost.
+    ///
+    #[doc = example!(UnixListener:
+        "let _client = UnixStream::connect(&path).await?;",
+        "let (mut stream, _peer) = socket.accept().await?;",
+        r#"stream.write_all(b"welcome").await?;"#,
+    )]
     pub async fn accept(&self) -> io::Result<(UnixStream, SocketAddr)> {
         let (io, peer) = self.0.accept(mio::net::UnixListener::accept).await?;
         Ok((UnixStream::wrap(io), peer))
     }
 
     /// The results of [`accept`](Self::accept), as a stream that never ends.
+    ///
+    #[doc = example!(UnixListener:
+        "let _client = UnixStream::connect(&path).await?;",
+        "let mut stream = socket.incoming().next().await.unwrap()?;",
+        r#"stream.write_all(b"welcome").await?;"#,
+    )]
     pub fn incoming(&self) -> impl Stream<Item = io::Result<UnixStream>> + Send + Unpin {
         acceptor::incoming(|| self.accept())
     }
@@ -67,6 +90,12 @@ impl UnixListener {
     ///
     /// # Errors
     /// Fails if descriptors have run out or the runtime is gone.
+    ///
+    #[doc = example!(UnixListener:
+        "let twin = socket.try_clone()?;",
+        "let _client = UnixStream::connect(&path).await?;",
+        "twin.accept().await?;",
+    )]
     pub fn try_clone(&self) -> io::Result<Self> {
         self.0
             .io
@@ -74,13 +103,17 @@ impl UnixListener {
             .map(Self::wrap)
     }
 
-    std_conversions!(net::UnixListener, mio::net::UnixListener);
+    std_conversions!(UnixListener, net::UnixListener, mio::net::UnixListener);
 
     delegate! { "std::os::unix::net::UnixListener":
         /// The address it listens on.
-        fn local_addr() -> SocketAddr;
+        fn local_addr() -> SocketAddr
+            => example!(UnixListener:
+                "assert_eq!(socket.local_addr()?.as_pathname(), Some(&*path));",
+            );
         /// Reads and clears `SO_ERROR`.
-        fn take_error() -> Option<io::Error>;
+        fn take_error() -> Option<io::Error>
+            => example!(UnixListener: "assert!(socket.take_error()?.is_none());");
     }
 
     fn wrap(io: Registered<mio::net::UnixListener>) -> Self {

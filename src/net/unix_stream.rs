@@ -1,12 +1,12 @@
 //! `UnixStream`.
 
 use std::io::{self, ErrorKind};
-use std::net::Shutdown;
 use std::os::unix::net::{self, SocketAddr};
 use std::path::Path;
 use std::time::Duration;
 
 use super::delegate::{delegate, socket_traits, std_conversions};
+use super::example::example;
 use super::stream::{Stream, stream_api};
 use crate::io::Registered;
 
@@ -37,6 +37,11 @@ impl UnixStream {
     ///
     /// # Cancel safety
     /// Dropping the future leaves no connection behind.
+    ///
+    #[doc = example!(UnixListener:
+        "let mut stream = UnixStream::connect(&path).await?;",
+        r#"stream.write_all(b"hello").await?;"#,
+    )]
     pub async fn connect(path: impl AsRef<Path>) -> io::Result<Self> {
         let address = SocketAddr::from_pathname(path)?;
         Self::connect_addr(&address).await
@@ -46,6 +51,14 @@ impl UnixStream {
     ///
     /// # Errors
     /// Those of [`connect`](Self::connect).
+    ///
+    /// # Cancel safety
+    /// Dropping the future leaves no connection behind.
+    ///
+    #[doc = example!(UnixListener:
+        "let address = std::os::unix::net::SocketAddr::from_pathname(&path)?;",
+        "let _stream = UnixStream::connect_addr(&address).await?;",
+    )]
     pub async fn connect_addr(address: &SocketAddr) -> io::Result<Self> {
         crate::io::require_runtime()?;
         let mut pause = FIRST_RETRY;
@@ -64,22 +77,29 @@ impl UnixStream {
     ///
     /// # Errors
     /// Fails outside a runtime, or if descriptors have run out.
+    ///
+    #[doc = example!(Nothing:
+        "let (mut left, mut right) = UnixStream::pair()?;",
+        r#"left.write_all(b"!").await?;"#,
+        "assert_eq!(right.read(&mut [0; 64]).await?, 1);",
+    )]
     pub fn pair() -> io::Result<(Self, Self)> {
         let (left, right) = mio::net::UnixStream::pair()?;
         Ok((Self::register(left)?, Self::register(right)?))
     }
 
-    std_conversions!(net::UnixStream, mio::net::UnixStream);
+    std_conversions!(UnixStream, net::UnixStream, mio::net::UnixStream);
 
     delegate! { "std::os::unix::net::UnixStream":
         /// The address of this end.
-        fn local_addr() -> SocketAddr;
+        fn local_addr() -> SocketAddr
+            => example!(UnixStream: "assert!(socket.local_addr()?.is_unnamed());");
         /// The address of the other end.
-        fn peer_addr() -> SocketAddr;
-        /// Closes one half of the connection, or both.
-        fn shutdown(how: Shutdown) -> ();
+        fn peer_addr() -> SocketAddr
+            => example!(UnixStream: "assert!(socket.peer_addr()?.is_unnamed());");
         /// Reads and clears `SO_ERROR`.
-        fn take_error() -> Option<io::Error>;
+        fn take_error() -> Option<io::Error>
+            => example!(UnixStream: "assert!(socket.take_error()?.is_none());");
     }
 
     fn register(socket: mio::net::UnixStream) -> io::Result<Self> {
@@ -99,8 +119,5 @@ impl UnixStream {
     }
 }
 
-stream_api!(
-    UnixStream,
-    "# let (mut stream, _peer) = dueline::net::UnixStream::pair()?;"
-);
+stream_api!(UnixStream);
 socket_traits!(UnixStream, net::UnixStream);

@@ -13,83 +13,68 @@ use std::ffi::c_int;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SignalKind(c_int);
 
+macro_rules! named {
+    ($($(#[$doc:meta])* $name:ident = $number:ident;)*) => {$(
+        $(#[$doc])*
+        ///
+        /// ```
+        /// # use dueline::signal::{SignalKind, signal};
+        /// # dueline::block_on(async {
+        #[doc = concat!("let listener = signal(SignalKind::", stringify!($name), "())?;")]
+        /// # std::io::Result::Ok(()) }).unwrap();
+        /// ```
+        #[must_use]
+        pub const fn $name() -> Self {
+            Self(libc::$number)
+        }
+    )*};
+}
+
 impl SignalKind {
     /// The signal with this number, which is checked when you listen for it.
+    ///
+    /// ```
+    /// # use dueline::signal::SignalKind;
+    /// assert_eq!(SignalKind::from_raw(1), SignalKind::hangup());
+    /// ```
     #[must_use]
     pub const fn from_raw(number: c_int) -> Self {
         Self(number)
     }
 
     /// The signal's number on this system.
+    ///
+    /// ```
+    /// assert_eq!(dueline::signal::SignalKind::quit().as_raw_value(), 3);
+    /// ```
     #[must_use]
     pub const fn as_raw_value(&self) -> c_int {
         self.0
     }
 
-    /// `SIGALRM`: a timer of `alarm` or `setitimer` has run out.
-    #[must_use]
-    pub const fn alarm() -> Self {
-        Self(libc::SIGALRM)
-    }
-
-    /// `SIGCHLD`: a child process has ended or stopped.
-    #[must_use]
-    pub const fn child() -> Self {
-        Self(libc::SIGCHLD)
-    }
-
-    /// `SIGHUP`: the terminal has gone, or a daemon is asked to reload.
-    #[must_use]
-    pub const fn hangup() -> Self {
-        Self(libc::SIGHUP)
-    }
-
-    /// `SIGINT`: Ctrl-C.
-    #[must_use]
-    pub const fn interrupt() -> Self {
-        Self(libc::SIGINT)
-    }
-
-    /// `SIGIO`: a descriptor in asynchronous mode is ready.
-    #[must_use]
-    pub const fn io() -> Self {
-        Self(libc::SIGIO)
-    }
-
-    /// `SIGPIPE`: a write found nobody at the other end.
-    #[must_use]
-    pub const fn pipe() -> Self {
-        Self(libc::SIGPIPE)
-    }
-
-    /// `SIGQUIT`: a request to end with a core dump.
-    #[must_use]
-    pub const fn quit() -> Self {
-        Self(libc::SIGQUIT)
-    }
-
-    /// `SIGTERM`: a request to shut down.
-    #[must_use]
-    pub const fn terminate() -> Self {
-        Self(libc::SIGTERM)
-    }
-
-    /// `SIGUSR1`: the program decides what it means.
-    #[must_use]
-    pub const fn user_defined1() -> Self {
-        Self(libc::SIGUSR1)
-    }
-
-    /// `SIGUSR2`: the program decides what it means.
-    #[must_use]
-    pub const fn user_defined2() -> Self {
-        Self(libc::SIGUSR2)
-    }
-
-    /// `SIGWINCH`: the terminal has a new size.
-    #[must_use]
-    pub const fn window_change() -> Self {
-        Self(libc::SIGWINCH)
+    named! {
+        /// `SIGALRM`: a timer of `alarm` or `setitimer` has run out.
+        alarm = SIGALRM;
+        /// `SIGCHLD`: a child process has ended or stopped.
+        child = SIGCHLD;
+        /// `SIGHUP`: the terminal has gone, or a daemon is asked to reload.
+        hangup = SIGHUP;
+        /// `SIGINT`: Ctrl-C.
+        interrupt = SIGINT;
+        /// `SIGIO`: a descriptor in asynchronous mode is ready.
+        io = SIGIO;
+        /// `SIGPIPE`: a write found nobody at the other end.
+        pipe = SIGPIPE;
+        /// `SIGQUIT`: a request to end with a core dump.
+        quit = SIGQUIT;
+        /// `SIGTERM`: a request to shut down.
+        terminate = SIGTERM;
+        /// `SIGUSR1`: the program decides what it means.
+        user_defined1 = SIGUSR1;
+        /// `SIGUSR2`: the program decides what it means.
+        user_defined2 = SIGUSR2;
+        /// `SIGWINCH`: the terminal has a new size.
+        window_change = SIGWINCH;
     }
 }
 

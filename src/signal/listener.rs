@@ -14,7 +14,8 @@ use super::{Ear, SignalKind, Subscription};
 /// # Errors
 /// [`InvalidInput`](io::ErrorKind::InvalidInput) if the signal does not exist, cannot be caught
 /// (`SIGKILL`, `SIGSTOP`) or reports a fault in the program (`SIGBUS`, `SIGFPE`, `SIGILL`,
-/// `SIGSEGV`). It also fails outside a runtime, or with no file descriptor left.
+/// `SIGSEGV`). It also fails outside a runtime, or if no file descriptor is left for the process's
+/// first listener; later ones need none.
 ///
 /// ```
 /// use dueline::signal::{SignalKind, signal};
@@ -34,7 +35,7 @@ pub fn signal(kind: SignalKind) -> io::Result<Signal> {
 
 /// A listener, made by [`signal`]. It is also a [`Stream`].
 ///
-/// It holds one file descriptor. Dropping a signal's last listener restores its earlier handling.
+/// Dropping a signal's last listener restores its earlier handling.
 ///
 /// ```
 /// use dueline::signal::{SignalKind, signal};
@@ -59,16 +60,36 @@ pub struct Signal {
 impl Signal {
     /// Waits until the signal has come at least once since this last returned.
     ///
-    /// A listener that outlives its runtime moves to the one that polls it. The answer is `None`
-    /// only if it has to wait and no runtime can serve it.
+    /// A listener is served by the runtime that last polled it. The answer is `None` only if it has
+    /// to wait, that runtime is gone, and none is running on this thread.
     ///
     /// # Cancel safety
     /// Dropping the future loses no signal.
+    ///
+    /// ```
+    /// # use dueline::signal::{SignalKind, signal};
+    /// # use rustix::process::{Signal, getpid, kill_process};
+    /// # dueline::block_on(async {
+    /// let mut hangups = signal(SignalKind::hangup())?;
+    /// kill_process(getpid(), Signal::HUP)?;
+    /// assert_eq!(hangups.recv().await, Some(()));
+    /// # std::io::Result::Ok(()) }).unwrap();
+    /// ```
     pub async fn recv(&mut self) -> Option<()> {
         poll_fn(|cx| self.poll_recv(cx)).await
     }
 
     /// The polling form of [`recv`](Self::recv). Only the latest waker is woken.
+    ///
+    /// ```
+    /// # use dueline::signal::{SignalKind, signal};
+    /// # use rustix::process::{Signal, getpid, kill_process};
+    /// # dueline::block_on(async {
+    /// let mut hangups = signal(SignalKind::hangup())?;
+    /// kill_process(getpid(), Signal::HUP)?;
+    /// assert_eq!(std::future::poll_fn(|cx| hangups.poll_recv(cx)).await, Some(()));
+    /// # std::io::Result::Ok(()) }).unwrap();
+    /// ```
     pub fn poll_recv(&mut self, cx: &mut Context<'_>) -> Poll<Option<()>> {
         self.ear
             .poll_news(&mut self.subscription, cx)

@@ -25,6 +25,7 @@ mod ctrl_c;
 mod ear;
 mod kind;
 mod listener;
+mod post;
 mod subscription;
 
 pub use ctrl_c::ctrl_c;

@@ -68,9 +68,9 @@ impl Bell {
         Ok(BELL.get_or_init(|| Bell { ringer, ear }))
     }
 
-    /// A new descriptor, readable from when the bell rings until anyone silences it.
-    pub(crate) fn new_ear(&self) -> io::Result<UnixStream> {
-        self.ear.try_clone()
+    /// Readable from when the bell rings until anyone silences it. It never blocks.
+    pub(crate) fn ear(&self) -> &UnixStream {
+        &self.ear
     }
 
     pub(crate) fn silence(mut ear: &UnixStream) {

@@ -7,9 +7,23 @@ use socket2::{Domain, Socket, Type};
 
 pub(crate) use transfer::*;
 
-/// Whether a short read or write proves that the next would block, and that an event will follow.
-/// On Windows, mio watches a socket again only after it has seen `WouldBlock`.
-pub(crate) const SHORT_TRANSFER_EXHAUSTS: bool = cfg!(unix);
+/// A connected socket that carries a stream of bytes.
+pub(crate) trait ByteStream: super::source::Source {
+    /// Whether a short read or write proves that the next would block, and that an event will follow.
+    const SHORT_TRANSFER_EXHAUSTS: bool;
+}
+
+impl ByteStream for mio::net::TcpStream {
+    /// A read also stops short at urgent data, which only epoll reports. On Windows, mio watches a
+    /// socket again only after it has seen `WouldBlock`.
+    const SHORT_TRANSFER_EXHAUSTS: bool = cfg!(target_os = "linux");
+}
+
+#[cfg(unix)]
+impl ByteStream for mio::net::UnixStream {
+    /// A read also stops short at bytes that came with a descriptor or with other credentials.
+    const SHORT_TRANSFER_EXHAUSTS: bool = false;
+}
 
 /// The most slices that every system takes in one call.
 pub(crate) const MAX_SLICES: usize = 1024;
