@@ -69,9 +69,19 @@ where
     outcome.map_err(io::Error::other)
 }
 
-async fn serve(stream: TcpStream, draining: Draining) -> io::Result<()> {
+async fn serve(stream: TcpStream, mut draining: Draining) -> io::Result<()> {
     stream.set_nodelay(true)?;
-    if timeout(PATIENCE, speaks_http2(&stream)).await?? {
+    // A client that has asked for nothing yet does not hold a drain up.
+    let is_http2 = match select(
+        pin!(timeout(PATIENCE, speaks_http2(&stream))),
+        &mut draining,
+    )
+    .await
+    {
+        Either::Left((answer, _)) => answer??,
+        Either::Right(_) => return Ok(()),
+    };
+    if is_http2 {
         let connection = http2::Builder::new(Executor)
             .timer(Timer)
             .keep_alive_interval(PATIENCE)

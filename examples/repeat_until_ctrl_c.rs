@@ -3,7 +3,11 @@
 //! Left alone it stops after 12 s. Pass a number of seconds to watch for longer.
 
 #[cfg(unix)]
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+#[path = "support/arguments.rs"]
+mod arguments;
+
+#[cfg(unix)]
+fn main() -> std::io::Result<()> {
     use std::time::{Duration, Instant};
 
     use dueline::event::{self, Cause};
@@ -12,8 +16,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     const START_UP: Duration = Duration::from_secs(5);
     const BETWEEN_CHECKS: Duration = Duration::from_secs(3);
 
-    let seconds = std::env::args().nth(1).map_or(Ok(12), |text| text.parse());
-    let watch = Duration::from_secs(seconds.map_err(|_| "expected a whole number of seconds")?);
+    let [seconds] = arguments::parse([arguments::Argument {
+        name: "SECONDS",
+        range: 1..=1_000_000,
+        default: 12,
+    }]);
+    let watch = Duration::from_secs(seconds as u64);
 
     event::run(|| {
         let start = Instant::now();

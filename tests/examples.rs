@@ -1,6 +1,6 @@
 //! Runs the examples as their users would, and drives the servers with real clients on loopback.
 //!
-//! A test whose client (curl, wrk) is not installed is skipped, unless `CI` is set.
+//! A test whose client (curl, wrk) is not installed is skipped. `.ci/run` installs both.
 #![cfg(all(unix, feature = "hyper", feature = "signal"))]
 
 use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
@@ -54,10 +54,6 @@ fn client(program: &str) -> Option<Command> {
     if Command::new(program).arg("--version").output().is_ok() {
         return Some(Command::new(program));
     }
-    assert!(
-        std::env::var_os("CI").is_none(),
-        "{program} is not installed"
-    );
     eprintln!("skipped: {program} is not installed");
     None
 }
@@ -242,6 +238,23 @@ fn a_short_soak_passes_its_checks() {
 }
 
 #[test]
+fn repeating_callback_fires_after_five_seconds_then_three_until_ctrl_c() {
+    let mut command = example("repeat_until_ctrl_c");
+    let start = Instant::now();
+    let mut process = command.arg("60").stdout(Stdio::piped()).spawn().unwrap();
+    let mut stdout = BufReader::new(process.stdout.take().unwrap());
+    assert!(read_line(&mut stdout).contains("press Ctrl-C"));
+    for seconds in [5, 8] {
+        assert!(read_line(&mut stdout).contains("checking the service"));
+        assert!(start.elapsed() >= Duration::from_secs(seconds));
+    }
+    kill_process(Pid::from_child(&process), Signal::INT).unwrap();
+    let last = stdout.lines().last().unwrap().unwrap();
+    assert!(last.starts_with("Ctrl-C: stopping"), "{last}");
+    assert!(process.wait().unwrap().success());
+}
+
+#[test]
 fn servers_stop_unaided() {
     for name in ["line_server", "hyper_server"] {
         assert_eq!(Server::start_for(name, "1").wait(), 0);
@@ -363,6 +376,7 @@ fn hyper_server_cuts_off_clients_that_stall() {
 #[test]
 fn hyper_server_stops_every_core_on_sigterm() {
     let mut server = Server::start("hyper_server");
+    let _silent = server.connect();
     let mut kept_alive = [(); 16].map(|()| server.connect());
     for connection in &mut kept_alive {
         assert_eq!(

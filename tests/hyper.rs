@@ -1,6 +1,8 @@
 //! hyper's clients and servers on dueline's timer, executor and I/O.
 #![cfg(feature = "hyper")]
 
+mod sockets;
+
 use std::cell::Cell;
 use std::future::poll_fn;
 use std::io;
@@ -9,7 +11,6 @@ use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
 use dueline::hyper::{Executor, Io, Timer};
-use dueline::net::{TcpListener, TcpStream};
 use dueline::time::{self, Duration, Instant, sleep};
 use futures::channel::mpsc;
 use futures::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, TryStreamExt, poll};
@@ -18,16 +19,9 @@ use hyper::body::{Bytes, Incoming};
 use hyper::rt::{self, Read as _, ReadBuf, Timer as _, Write as _};
 use hyper::service::service_fn;
 use hyper::{Request, Response, client, server};
+use sockets::{run, run_paused, tcp_pair};
 
 const SECOND: Duration = Duration::from_secs(1);
-
-fn on_paused_clock(test: impl Future<Output = ()>) {
-    dueline::Runtime::builder()
-        .start_paused(true)
-        .build()
-        .unwrap()
-        .block_on(test);
-}
 
 /// One end of a connection in memory, which a paused clock cannot outrun.
 struct Pipe {
@@ -84,14 +78,6 @@ impl AsyncWrite for Pipe {
     }
 }
 
-async fn tcp_pair() -> (TcpStream, TcpStream) {
-    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let near = TcpStream::connect(listener.local_addr().unwrap())
-        .await
-        .unwrap();
-    (near, listener.accept().await.unwrap().0)
-}
-
 async fn echo(request: Request<Incoming>) -> hyper::Result<Response<Full<Bytes>>> {
     Ok(Response::new(Full::new(
         request.collect().await?.to_bytes(),
@@ -128,7 +114,7 @@ fn noise(seed: u64, length: usize) -> Bytes {
 
 #[test]
 fn timer_reports_the_paused_clock() {
-    on_paused_clock(async {
+    run_paused(async {
         let start = Timer.now();
         Timer.sleep(90 * SECOND).await;
         assert_eq!(Timer.now() - start, 90 * SECOND);
@@ -139,7 +125,7 @@ fn timer_reports_the_paused_clock() {
 
 #[test]
 fn idle_timeout_takes_its_paused_time_on_later_rounds_too() {
-    on_paused_clock(async {
+    run_paused(async {
         for requests in 0..4 {
             let (near, far) = pipe();
             let served = dueline::spawn(serve_http1(Io::new(far), 90 * SECOND));
@@ -167,7 +153,7 @@ fn idle_timeout_takes_its_paused_time_on_later_rounds_too() {
 
 #[test]
 fn trickling_headers_does_not_put_the_cut_off_back() {
-    on_paused_clock(async {
+    run_paused(async {
         let (mut near, far) = pipe();
         dueline::spawn(async move {
             near.write_all(b"GET / HTTP/1.1\r\nX-Slow: ").await.unwrap();
@@ -188,11 +174,12 @@ fn trickling_headers_does_not_put_the_cut_off_back() {
 
 #[test]
 fn client_that_never_finishes_its_headers_is_cut_off() {
-    dueline::block_on(async {
+    run(async {
         let (mut near, far) = tcp_pair().await;
         near.write_all(b"GET / HTTP/1.1\r\nHost: loc")
             .await
             .unwrap();
+        let timers_before = time::metrics().timers;
         let (start, limit) = (std::time::Instant::now(), Duration::from_millis(100));
         assert!(
             serve_http1(Io::new(far), limit)
@@ -202,13 +189,13 @@ fn client_that_never_finishes_its_headers_is_cut_off() {
         );
         assert!((limit..30 * SECOND).contains(&start.elapsed()));
         assert!(!matches!(near.read(&mut [0]).await, Ok(1)));
-        assert_eq!(time::metrics().timers, 0);
+        assert_eq!(time::metrics().timers, timers_before);
     });
 }
 
 #[test]
 fn http2_keep_alive_spares_a_live_peer_and_drops_a_frozen_one() {
-    on_paused_clock(async {
+    run_paused(async {
         let (near, far) = pipe();
         let mut builder = server::conn::http2::Builder::new(Executor);
         builder
@@ -237,7 +224,7 @@ fn http2_keep_alive_spares_a_live_peer_and_drops_a_frozen_one() {
 
 #[test]
 fn http1_carries_large_bodies_with_and_without_vectored_writes() {
-    dueline::block_on(async {
+    run(async {
         let (near, far) = tcp_pair().await;
         dueline::spawn(serve_http1(
             Io::new(far).with_vectored_writes(),
@@ -255,7 +242,7 @@ fn http1_carries_large_bodies_with_and_without_vectored_writes() {
 
 #[test]
 fn http2_runs_streams_at_once_with_a_service_that_is_not_send() {
-    dueline::block_on(async {
+    run(async {
         let (near, far) = tcp_pair().await;
         let answered = Rc::new(Cell::new(0));
         let counter = Rc::clone(&answered);
@@ -287,25 +274,31 @@ fn http2_runs_streams_at_once_with_a_service_that_is_not_send() {
 }
 
 #[test]
-fn reset_does_not_allocate() {
-    on_paused_clock(async {
-        let mut sleep = Timer.sleep(SECOND);
-        assert!(poll!(&mut sleep).is_pending());
-        let mut put_off = || {
-            for seconds in 2..=1000 {
-                Timer.reset(&mut sleep, Timer.now() + seconds * SECOND);
-            }
-        };
-        // The first round lets the driver's own buffers reach their size.
-        put_off();
-        assert_eq!(time::metrics().timers, 1);
-        assert_eq!(allocation_counter::measure(put_off).count_total, 0);
+fn header_timeouts_of_many_connections_share_one_heap_entry() {
+    const CONNECTIONS: usize = 200;
+    run_paused(async {
+        let mut senders = Vec::new();
+        for _ in 0..CONNECTIONS {
+            let (near, far) = pipe();
+            dueline::spawn(serve_http1(Io::new(far), 600 * SECOND));
+            let (sender, connection) = client::conn::http1::handshake(Io::new(near)).await.unwrap();
+            dueline::spawn(connection);
+            senders.push(sender);
+            sleep(SECOND / 10).await;
+        }
+        fastrand::Rng::with_seed(1).shuffle(&mut senders);
+        for sender in &mut senders {
+            body_of(sender.send_request(post("ping")).await).await;
+            sleep(SECOND / 10).await;
+        }
+        let metrics = time::metrics();
+        assert_eq!((metrics.timers, metrics.heap_entries), (CONNECTIONS, 1));
     });
 }
 
 #[test]
 fn reset_moves_a_sleep_either_way_and_revives_a_finished_one() {
-    on_paused_clock(async {
+    run_paused(async {
         let start = Timer.now();
         let mut sleep = Timer.sleep(50 * SECOND);
         for (first, second) in [(60, 10), (20, 30)] {
@@ -332,7 +325,7 @@ fn reset_replaces_another_timers_sleep() {
         }
     }
 
-    on_paused_clock(async {
+    run_paused(async {
         let (start, mut sleep): (_, Pin<Box<dyn rt::Sleep>>) = (Timer.now(), Box::pin(Foreign));
         Timer.reset(&mut sleep, start + SECOND);
         sleep.await;
@@ -373,7 +366,7 @@ impl<F: FnMut(&mut [u8]) -> io::Result<usize> + Unpin> AsyncRead for ReadWith<F>
 
 #[test]
 fn read_takes_no_more_than_fits() {
-    let mut stream = &b"abcde"[..];
+    let mut stream = futures::io::Cursor::new(b"abcde");
     assert_eq!(
         [(); 3].map(|()| read_once(&mut stream, 3).unwrap()),
         [&b"abc"[..], b"de", b""]
@@ -411,7 +404,7 @@ fn stream_may_read_through_another_io() {
 
 #[test]
 fn shutdown_closes_only_the_write_half() {
-    dueline::block_on(async {
+    run(async {
         let (near, mut far) = tcp_pair().await;
         let mut io = Io::new(near);
         poll_fn(|cx| Pin::new(&mut io).poll_shutdown(cx))

@@ -55,6 +55,8 @@ fn memory_follows_what_is_alive() {
     spike_of_tasks_is_light_and_goes_back();
     cancelled_timeouts_leave_nothing_between_live_ones();
     dropped_runtimes_leak_nothing();
+    #[cfg(feature = "hyper")]
+    resetting_a_sleep_of_hyper_does_not_allocate();
 }
 
 fn arm(timer: Sleep) -> Sleep {
@@ -148,4 +150,27 @@ fn dropped_runtimes_leak_nothing() {
         "grew by {} bytes",
         meter.growth()
     );
+}
+
+#[cfg(feature = "hyper")]
+fn resetting_a_sleep_of_hyper_does_not_allocate() {
+    use dueline::hyper::Timer;
+    use hyper::rt::Timer as _;
+
+    paused_runtime().block_on(async {
+        let mut sleep = Timer.sleep(secs(1));
+        assert!(poll_once(&mut sleep).await.is_pending());
+        let mut put_off = || {
+            for seconds in 2..=1000 {
+                Timer.reset(&mut sleep, Timer.now() + secs(seconds));
+            }
+        };
+        // The first round lets the driver's own buffers reach their size.
+        put_off();
+        assert_eq!(dueline::time::metrics().timers, 1);
+        let region = stats_alloc::Region::new(ALLOCATOR);
+        put_off();
+        let change = region.change();
+        assert_eq!((change.allocations, change.reallocations), (0, 0));
+    });
 }

@@ -9,13 +9,12 @@ use std::net::{Ipv4Addr, SocketAddr};
 use arguments::Argument;
 use dueline::net::{TcpListener, TcpStream};
 use dueline::task::JoinSet;
-use dueline::time::{Duration, sleep, timeout};
+use dueline::time::{Duration, timeout};
 use futures::FutureExt;
 use futures::channel::oneshot;
 use futures::future::{self, Either, Shared};
 
 const DRAIN_LIMIT: Duration = Duration::from_secs(3);
-const ACCEPT_BACKOFF: Duration = Duration::from_millis(100);
 
 /// Completes when the server wants its connections to finish.
 pub type Draining = Shared<oneshot::Receiver<()>>;
@@ -49,7 +48,7 @@ pub fn stop_request(lifetime: Duration) -> io::Result<impl Future> {
 
 #[cfg(not(unix))]
 pub fn stop_request(lifetime: Duration) -> io::Result<impl Future> {
-    Ok(sleep(lifetime))
+    Ok(dueline::time::sleep(lifetime))
 }
 
 /// Serves each connection in a task until `stop`, then drains. Returns how many had to be cut off.
@@ -74,11 +73,8 @@ where
                     served.unwrap_or_else(|error| eprintln!("{peer}: {error}"));
                 }));
             }
-            Err(error) => {
-                // Most likely there are no descriptors left, and trying again at once would spin.
-                eprintln!("accept: {error}");
-                sleep(ACCEPT_BACKOFF).await;
-            }
+            // If descriptors have run out, the next `accept` starts with a pause.
+            Err(error) => eprintln!("accept: {error}"),
         }
         while connections.try_join_next().is_some() {}
     }
