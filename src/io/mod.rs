@@ -1,6 +1,10 @@
 //! Readiness of file descriptors.
 //!
 //! On Unix, `Async` lets tasks wait on any descriptor that can be polled.
+#![cfg_attr(
+    not(any(unix, feature = "net")),
+    allow(unused, reason = "Windows can watch only sockets")
+)]
 
 #[cfg(unix)]
 mod async_fd;

@@ -4,6 +4,10 @@
 //! - `Source`: what can be watched;
 //! - `Watch`: one source's entry in a `Poll`;
 //! - `probe`: whether a source is ready at this moment, where the system can tell.
+#![cfg_attr(
+    not(any(unix, feature = "net")),
+    allow(unused, reason = "Windows can watch only sockets")
+)]
 
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
