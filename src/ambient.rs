@@ -24,6 +24,7 @@ impl<T> Ambient<T> {
         self.0.borrow().as_ref().map(visit)
     }
 
+    #[inline]
     pub(crate) fn get(&self) -> Option<T>
     where
         T: Clone,

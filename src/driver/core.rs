@@ -48,6 +48,12 @@ impl Core {
         }
     }
 
+    #[cold]
+    #[inline(never)]
+    pub(super) fn flush(&self) {
+        self.alarms.borrow_mut().flush();
+    }
+
     /// Reads the clock and wakes up to `limit` due timers. Returns the reading, and whether any was due.
     #[inline]
     pub(crate) fn fire_due(&self, limit: usize) -> (Instant, bool) {
@@ -114,7 +120,7 @@ impl Core {
     #[track_caller]
     pub(crate) fn pause(&self) {
         assert!(!self.clock.get().is_paused(), "the clock is already paused");
-        self.alarms.borrow_mut().flush();
+        self.flush();
         self.set_clock(Clock::Paused(clock::now()));
     }
 

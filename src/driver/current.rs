@@ -37,15 +37,9 @@ pub(super) fn stamps_forward() -> bool {
     INERT.get().vtable.is_some() && !clock::current().is_paused()
 }
 
+#[inline]
 pub(crate) fn core() -> Option<Rc<Core>> {
     CORE.with(Ambient::get)
-}
-
-/// `visit` must run no foreign code, and there must be a current driver.
-#[inline]
-pub(super) fn with_core<R>(visit: impl FnOnce(&Core) -> R) -> R {
-    CORE.with(|core| core.with(|core| visit(core)))
-        .expect("the thread has a driver")
 }
 
 pub(super) fn enter(core: &Rc<Core>) {
@@ -68,7 +62,7 @@ fn change_entered(change: impl FnOnce(&mut Vec<Rc<Core>>)) {
     let next = entered.last().cloned();
     ENTERED.with(|stack| stack.replace(next.is_some().then_some(entered)));
     if let Some(previous) = core() {
-        previous.alarms.borrow_mut().flush();
+        previous.flush();
     }
     HOME.set(next.as_ref().map_or(HomeId::NOWHERE, |core| core.id));
     INERT.set(next.as_ref().map_or(InertWakers::NONE, |core| core.inert));

@@ -1,10 +1,11 @@
 //! What a timer does to its node on the thread's current driver. Foreign wakers are cloned, woken
 //! and dropped here, between borrows of the driver.
 
+use std::rc::Rc;
 use std::task::Waker;
 
 use super::core::Core;
-use super::current::{self, with_core};
+use super::current;
 use super::inert::Token;
 use super::journal::Change;
 use crate::clock::Instant;
@@ -12,13 +13,14 @@ use crate::slab::Key;
 
 /// A node with no deadline.
 pub(super) fn reserve(waker: Option<Waker>) -> Key {
-    with_core(|core| core.alarms.borrow_mut().insert(waker))
+    core().alarms.borrow_mut().insert(waker)
 }
 
 /// The host of an inert waker is running this poll, so it needs no unparking.
 #[inline]
 pub(super) fn arm_inert(waker: &Waker, token: Token, change: Change) -> Key {
-    with_core(|core| core.home.journal.reclaim(token, change)).unwrap_or_else(|| arm(waker, change))
+    let reclaimed = core().home.journal.reclaim(token, change);
+    reclaimed.unwrap_or_else(|| arm(waker, change))
 }
 
 #[inline(never)]
@@ -30,16 +32,13 @@ pub(super) fn arm(waker: &Waker, change: Change) -> Key {
 
 #[inline(always)]
 pub(super) fn record(node: Key, change: Change) {
-    let (is_full, host_waits_too_long) = with_core(|core| {
-        core.alarms.borrow().prefetch(node);
-        let is_sooner = matches!(change, Change::At(deadline) if deadline < core.promised.get());
-        (core.home.journal.push(node, change), is_sooner)
-    });
-    if is_full {
-        call_out(|core| core.alarms.borrow_mut().flush());
+    let core = core();
+    core.alarms.borrow().prefetch(node);
+    if core.home.journal.push(node, change) {
+        core.flush();
     }
-    if host_waits_too_long {
-        call_out(Core::unpark);
+    if matches!(change, Change::At(deadline) if deadline < core.promised.get()) {
+        core.unpark();
     }
 }
 
@@ -48,11 +47,10 @@ pub(super) fn record(node: Key, change: Change) {
 pub(super) fn watch(node: Key, waker: &Waker) {
     let is_known =
         |known: &Option<Waker>| known.as_ref().is_some_and(|known| known.will_wake(waker));
-    if !with_core(|core| is_known(core.alarms.borrow_mut().waker(node))) {
+    if !is_known(core().alarms.borrow_mut().waker(node)) {
         let waker = waker.clone();
-        drop(with_core(|core| {
-            core.alarms.borrow_mut().waker(node).replace(waker)
-        }));
+        let replaced = core().alarms.borrow_mut().waker(node).replace(waker);
+        drop(replaced);
     }
 }
 
@@ -66,24 +64,21 @@ pub(super) fn release(node: Key, token: Option<Token>) {
 
 #[inline(never)]
 fn release_foreign(node: Key) {
-    let waker = with_core(|core| core.alarms.borrow_mut().waker(node).take());
+    let waker = core().alarms.borrow_mut().waker(node).take();
     record(node, Change::Release(None));
     drop(waker);
 }
 
 /// The node's deadline, taking the reading of the clock that it may be owed.
 pub(super) fn deadline(node: Key) -> Instant {
-    with_core(|core| core.alarms.borrow_mut().deadline(node))
+    core().alarms.borrow_mut().deadline(node)
 }
 
 pub(super) fn collect_mail() {
-    call_out(Core::collect_mail);
+    core().collect_mail();
 }
 
-#[cold]
-#[inline(never)]
-fn call_out(call: fn(&Core)) {
-    if let Some(core) = current::core() {
-        call(&core);
-    }
+#[inline(always)]
+fn core() -> Rc<Core> {
+    current::core().expect("the thread has a driver")
 }

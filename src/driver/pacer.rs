@@ -3,13 +3,14 @@
 use crate::clock::{Instant, Span};
 
 /// The gaps that may be kept between wake-ups, narrowest first.
-const GAPS: [Span; 6] = [
+const GAPS: [Span; 7] = [
     Span::ZERO,
     Span::from_micros(25),
     Span::from_micros(50),
     Span::from_micros(100),
     Span::from_micros(200),
     Span::from_micros(400),
+    Span::from_micros(800),
 ];
 const WIDEST: usize = GAPS.len() - 1;
 

@@ -111,7 +111,7 @@ impl Timer {
         is_waiting_here: bool,
     ) -> Poll<()> {
         match self.phase {
-            Phase::Fresh if is_waiting_here && self.node == Key::NONE => {
+            Phase::Fresh if is_waiting_here && token.is_some() && self.node == Key::NONE => {
                 self.phase = Phase::Pending;
                 self.arm_here(cx.waker(), token, Change::At(self.deadline))
             }

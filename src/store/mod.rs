@@ -29,9 +29,27 @@ const FEW_QUEUES: usize = 16;
 /// Below this many nodes they are all in cache, and prefetching is only overhead.
 const FEW_NODES: usize = 8192;
 
-/// A queue's place in order of creation.
+/// A lower bound on a queue's head, then the queue's rank: its place in order of creation. They are
+/// one number so that the heap compares them without a branch.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Rank(u32);
+struct HeapEntry(i128);
+
+impl HeapEntry {
+    #[inline]
+    fn new(bound: Instant, rank: usize) -> Self {
+        Self(i128::from(bound.as_nanos()) << 64 | rank as i128)
+    }
+
+    #[inline]
+    fn bound(self) -> Instant {
+        Instant::from_nanos((self.0 >> 64) as i64)
+    }
+
+    #[inline]
+    fn rank(self) -> usize {
+        self.0 as usize
+    }
+}
 
 #[derive(Clone, Copy)]
 struct Queue {
@@ -46,7 +64,7 @@ pub(crate) struct Store<T> {
     lists: Lists<T>,
     queues: Vec<Queue>,
     marks: Vec<Instant>,
-    heap: BinaryHeap<Reverse<(Instant, Rank)>>,
+    heap: BinaryHeap<Reverse<HeapEntry>>,
     scheduled: usize,
     queues_after_sweep: usize,
 }
@@ -120,7 +138,7 @@ impl<T: Default> Store<T> {
     #[inline(never)]
     fn enter_heap(&mut self, rank: usize, head: Instant) {
         self.queues[rank].in_heap = true;
-        self.heap.push(Reverse((head, Rank(rank as u32))));
+        self.heap.push(Reverse(HeapEntry::new(head, rank)));
     }
 
     #[inline(always)]
@@ -145,11 +163,11 @@ impl<T: Default> Store<T> {
         let mut first = self.lists.head(self.queues.last()?.list);
         // A cancel leaves its queue's key too early; it is put right here, once it matters.
         while let Some(mut top) = self.heap.peek_mut() {
-            let Reverse((bound, rank)) = *top;
+            let (bound, rank) = (top.0.bound(), top.0.rank());
             if bound > first.0.min(limit) {
                 break;
             }
-            let queue = &mut self.queues[rank.0 as usize];
+            let queue = &mut self.queues[rank];
             let head = self.lists.head(queue.list);
             if head.0 == bound {
                 first = head;
@@ -158,7 +176,7 @@ impl<T: Default> Store<T> {
                 queue.in_heap = false;
                 PeekMut::pop(top);
             } else {
-                *top = Reverse((head.0, rank));
+                *top = Reverse(HeapEntry::new(head.0, rank));
             }
         }
         (first.0 <= limit).then_some(first)

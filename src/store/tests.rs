@@ -29,11 +29,8 @@ fn check_invariants(store: &Store<Serial>) {
                 .all(|&deadline| deadline <= store.marks[rank])
         );
 
-        let entries = store
-            .heap
-            .iter()
-            .filter(|entry| entry.0.1.0 as usize == rank);
-        let keys: Vec<Instant> = entries.map(|entry| entry.0.0).collect();
+        let entries = store.heap.iter().filter(|entry| entry.0.rank() == rank);
+        let keys: Vec<Instant> = entries.map(|entry| entry.0.bound()).collect();
         assert_eq!(keys.len(), usize::from(queue.in_heap));
         match deadlines.first() {
             _ if rank + 1 == store.queues.len() => assert!(!queue.in_heap),
