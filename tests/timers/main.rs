@@ -10,7 +10,6 @@ mod driver;
 mod everywhere;
 mod exact;
 mod instant;
-mod model;
 mod stress;
 mod travelling;
 #[cfg(feature = "rt")]
