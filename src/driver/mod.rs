@@ -15,6 +15,8 @@ mod host;
 mod inert;
 mod journal;
 mod local;
+#[cfg(all(test, dueline_loom))]
+mod loom_tests;
 mod metrics;
 mod pacer;
 mod shard;

@@ -8,6 +8,8 @@
 
 #[cfg(unix)]
 mod async_fd;
+#[cfg(all(test, dueline_loom))]
+mod loom_tests;
 mod parking;
 mod reactor;
 mod readiness;
