@@ -156,7 +156,7 @@ impl Alarms {
         }
         if fired > 0 {
             self.fired += fired as u64;
-            self.pacer.note_fired(now);
+            self.pacer.note_fired(fired, now);
         }
         fired
     }

@@ -41,11 +41,17 @@ impl Core {
     #[inline]
     pub(super) fn collect_mail(&self) {
         if self.home.has_mail() {
-            let released = self.alarms.borrow_mut().collect_mail();
-            released
-                .into_iter()
-                .for_each(|waker| unwind::contain(|| drop(waker)));
+            self.open_mail();
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn open_mail(&self) {
+        let released = self.alarms.borrow_mut().collect_mail();
+        released
+            .into_iter()
+            .for_each(|waker| unwind::contain(|| drop(waker)));
     }
 
     #[cold]
@@ -77,7 +83,7 @@ impl Core {
     /// When to wake for the earliest deadline, if wake-ups are to be spaced.
     #[cfg(feature = "rt")]
     pub(crate) fn paced(&self, earliest: Instant) -> Instant {
-        self.alarms.borrow().pacer.wake_time(earliest)
+        self.alarms.borrow_mut().pacer.wake_time(earliest)
     }
 
     /// Whether a [`ClockHold`](super::ClockHold) lives.

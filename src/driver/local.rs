@@ -19,8 +19,9 @@ pub(super) fn reserve(waker: Option<Waker>) -> Key {
 /// The host of an inert waker is running this poll, so it needs no unparking.
 #[inline]
 pub(super) fn arm_inert(waker: &Waker, token: Token, change: Change) -> Key {
-    let reclaimed = core().home.journal.reclaim(token, change);
-    reclaimed.unwrap_or_else(|| arm(waker, change))
+    let home = &core().home;
+    let reclaimed = (!home.has_mail()).then(|| home.journal.reclaim(token, change));
+    reclaimed.flatten().unwrap_or_else(|| arm(waker, change))
 }
 
 #[inline(never)]
@@ -33,6 +34,10 @@ pub(super) fn arm(waker: &Waker, change: Change) -> Key {
 #[inline(always)]
 pub(super) fn record(node: Key, change: Change) {
     let core = core();
+    // A reset that another thread has posted came first, and must stay ahead among equal deadlines.
+    if !matches!(change, Change::Release(_)) {
+        core.collect_mail();
+    }
     core.alarms.borrow().prefetch(node);
     if core.home.journal.push(node, change) {
         core.flush();

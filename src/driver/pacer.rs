@@ -10,14 +10,19 @@ const GAPS: [Span; 7] = [
     Span::from_micros(100),
     Span::from_micros(200),
     Span::from_micros(400),
-    Span::from_micros(800),
+    Span::from_micros(950),
 ];
 const WIDEST: usize = GAPS.len() - 1;
+
+/// Shared among this many timers a wake-up is cheap enough, and the widest gap only adds lateness.
+const CROWD: usize = 256;
 
 pub(super) struct Pacer {
     /// For each gap but the widest, the latest deadline of a timer that can bear no wider one.
     needed_until: [Instant; WIDEST],
     last_firing: Instant,
+    fired_since_wait: usize,
+    is_crowded: bool,
 }
 
 impl Pacer {
@@ -25,6 +30,8 @@ impl Pacer {
         Self {
             needed_until: [Instant::EARLIEST; WIDEST],
             last_firing: Instant::EARLIEST,
+            fired_since_wait: 0,
+            is_crowded: false,
         }
     }
 
@@ -38,16 +45,21 @@ impl Pacer {
         }
     }
 
-    pub(super) fn note_fired(&mut self, now: Instant) {
+    pub(super) fn note_fired(&mut self, timers: usize, now: Instant) {
+        self.fired_since_wait = self.fired_since_wait.saturating_add(timers);
         self.last_firing = now;
     }
 
     /// When to wake for the earliest deadline.
-    pub(super) fn wake_time(&self, earliest: Instant) -> Instant {
+    pub(super) fn wake_time(&mut self, earliest: Instant) -> Instant {
         let class = self
             .needed_until
             .iter()
             .position(|&until| until > self.last_firing);
-        earliest.max(self.last_firing.plus(GAPS[class.unwrap_or(WIDEST)]))
+        if self.fired_since_wait > 0 {
+            self.is_crowded = std::mem::take(&mut self.fired_since_wait) > CROWD;
+        }
+        let class = class.unwrap_or(WIDEST - usize::from(self.is_crowded));
+        earliest.max(self.last_firing.plus(GAPS[class]))
     }
 }

@@ -6,7 +6,7 @@ use super::metrics::Metrics;
 use super::pacer::Pacer;
 use crate::clock::Instant;
 use crate::slab::Key;
-use crate::store::Store;
+use crate::store::Batched;
 use crate::sync::Mutex;
 
 /// Aligned so that two shards never share a cache line.
@@ -14,7 +14,7 @@ use crate::sync::Mutex;
 pub(super) struct Shard(Mutex<State>);
 
 struct State {
-    store: Store<Option<Waker>>,
+    store: Batched<Option<Waker>>,
     pacer: Pacer,
     /// The background thread will look at this shard by then.
     promised: Instant,
@@ -31,8 +31,7 @@ pub(super) enum Unpark {
 
 impl State {
     #[inline]
-    fn schedule(&mut self, node: Key, deadline: Instant, now: Instant) -> Unpark {
-        self.store.schedule(node, deadline);
+    fn note_armed(&mut self, deadline: Instant, now: Instant) -> Unpark {
         self.pacer.note_armed(deadline, now);
         if deadline < self.promised {
             self.promised = deadline;
@@ -46,7 +45,7 @@ impl State {
 impl Shard {
     pub(super) fn new() -> Self {
         Self(Mutex::new(State {
-            store: Store::default(),
+            store: Batched::default(),
             pacer: Pacer::new(),
             promised: Instant::NEVER,
             fired: 0,
@@ -61,13 +60,15 @@ impl Shard {
         now: Instant,
     ) -> (Key, Unpark) {
         let mut state = self.0.lock();
-        let node = state.store.insert(waker);
-        (node, state.schedule(node, deadline, now))
+        let node = state.store.insert(waker, deadline);
+        (node, state.note_armed(deadline, now))
     }
 
     #[inline]
     pub(super) fn reset(&self, node: Key, deadline: Instant, now: Instant) -> Unpark {
-        self.0.lock().schedule(node, deadline, now)
+        let mut state = self.0.lock();
+        state.store.reschedule(node, deadline);
+        state.note_armed(deadline, now)
     }
 
     /// Frees the node and returns `true` if it has fired. Otherwise it will wake `waker`.
@@ -76,7 +77,7 @@ impl Shard {
         let mut clone = None;
         loop {
             let mut state = self.0.lock();
-            if state.store.was_popped(node) {
+            if state.store.unsettled().was_popped(node) {
                 state.store.remove(node);
                 return true;
             }
@@ -104,8 +105,8 @@ impl Shard {
         loop {
             let state = &mut *self.0.lock();
             for _ in 0..POPS_PER_LOCK {
-                let Some(node) = state.store.pop_due(now) else {
-                    state.promised = state.pacer.wake_time(state.store.next_deadline());
+                let Some(node) = state.store.settled().pop_due(now) else {
+                    state.promised = state.pacer.wake_time(state.store.settled().next_deadline());
                     return state.promised;
                 };
                 let deadline = state.store.deadline(node);
@@ -117,14 +118,14 @@ impl Shard {
                         .map(|waker| (deadline, waker)),
                 );
                 state.fired += 1;
-                state.pacer.note_fired(now);
+                state.pacer.note_fired(1, now);
             }
         }
     }
 
     pub(super) fn count(&self, metrics: &mut Metrics) {
         let mut state = self.0.lock();
-        metrics.count(&mut state.store);
+        metrics.count(state.store.settled());
         metrics.fired += state.fired;
     }
 }

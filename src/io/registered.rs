@@ -8,7 +8,7 @@ use std::task::{Context, Poll, ready};
 use parking_lot::Mutex;
 
 use super::sources::{Entry, Sources, runtime_gone};
-use crate::budget::{self, Grant, Turnstile};
+use crate::budget::Turnstile;
 use crate::sys::source::{Direction, Source};
 
 /// A non-blocking source that a runtime watches.
@@ -16,8 +16,8 @@ pub(crate) struct Registered<S> {
     // Declared first, to leave the `Poll` before the source is closed.
     entry: Entry,
     source: S,
-    /// For each direction: the poll in which an operation gave way, if none has been let past since.
-    yielded_in: [Mutex<Option<Grant>>; 2],
+    /// One for each direction.
+    turnstiles: [Mutex<Turnstile>; 2],
 }
 
 impl<S> Registered<S> {
@@ -40,7 +40,7 @@ impl<S: Source> Registered<S> {
         Ok(Self {
             entry: Entry::new(sources, &mut source)?,
             source,
-            yielded_in: Default::default(),
+            turnstiles: Default::default(),
         })
     }
 
@@ -98,26 +98,18 @@ impl<S: Source> Registered<S> {
         }
     }
 
-    /// A turnstile that can be shared. Having given way, it lets one operation past in a later poll
-    /// of the task, so that a neighbour which always spends the budget first cannot starve it.
+    /// Takes the turnstile's lock only when it could matter.
     #[inline]
     fn poll_budget(&self, cx: &Context<'_>, direction: Direction) -> Poll<()> {
         if !Turnstile::is_shut() {
             Turnstile::spend();
             return Poll::Ready(());
         }
-        let this_poll = budget::current_grant();
-        let mut yielded_in = self.yielded_in[direction as usize].lock();
-        if yielded_in
-            .take_if(|poll| Some(*poll) != this_poll)
-            .is_some()
-        {
-            return Poll::Ready(());
-        }
-        *yielded_in = this_poll;
-        drop(yielded_in);
-        cx.waker().wake_by_ref();
-        Poll::Pending
+        let shared = &self.turnstiles[direction as usize];
+        let mut turnstile = std::mem::take(&mut *shared.lock());
+        let pass = turnstile.poll_pass(cx);
+        *shared.lock() = turnstile;
+        pass
     }
 }
 

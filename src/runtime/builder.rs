@@ -65,7 +65,7 @@ impl Builder {
     /// Makes the runtime.
     ///
     /// # Errors
-    /// If the system refuses its file descriptors: three, on Linux.
+    /// If the system refuses its file descriptors: four, on Linux.
     ///
     /// # Examples
     /// ```

@@ -58,7 +58,7 @@ impl Runtime {
     /// A runtime with the default settings.
     ///
     /// # Errors
-    /// If the system refuses its file descriptors: three, on Linux.
+    /// If the system refuses its file descriptors: four, on Linux.
     ///
     /// # Examples
     /// ```

@@ -10,6 +10,7 @@
 //! 4. A queue has at most one heap entry, whose key is not after its head. Every queue with a node
 //!    has one, but for the youngest: that is compared directly, so its front can take nodes too.
 
+mod batched;
 mod lists;
 #[cfg(test)]
 mod tests;
@@ -18,6 +19,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
 
+pub(crate) use batched::Batched;
 use lists::{List, Lists};
 
 use crate::clock::Instant;

@@ -27,6 +27,7 @@ mod run_queue;
 mod scheduler;
 mod yielding;
 
+pub use crate::runtime::spawn_blocking;
 pub use abort::{AbortHandle, Id};
 pub(crate) use cell::{SendTask, send_task};
 pub use join_error::JoinError;

@@ -27,6 +27,9 @@ const MAIN: Key = Key::from_index(0);
 /// How many polls ahead a task's future is prefetched. Its slot is prefetched twice as far ahead.
 const LOOKAHEAD: usize = 6;
 
+const CACHE_LINE: usize = 64;
+const PREFETCHED_BYTES: usize = 4 * CACHE_LINE;
+
 /// Below this many tasks they are all in cache, and prefetching is only overhead.
 const FEW_TASKS: usize = 2048;
 
@@ -317,9 +320,10 @@ impl Tasks {
         };
         if let Some(Some(task)) = self.slots.get(near) {
             let start = std::ptr::from_ref(&**task).cast::<u8>();
-            // A small future often straddles two cache lines.
-            sys::prefetch(start);
-            sys::prefetch(start.wrapping_add(56));
+            let last = size_of_val(&**task).min(PREFETCHED_BYTES) - 1;
+            for offset in (0..last).step_by(CACHE_LINE).chain([last]) {
+                sys::prefetch(start.wrapping_add(offset));
+            }
         }
         if let Some(far) = self.queue.upcoming(2 * LOOKAHEAD) {
             self.slots.prefetch(far);

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant as StdInstant};
 use dueline::spawn;
 use dueline::task::{consume_budget, yield_now};
 use dueline::time::{self, Instant, lazy_timeout, sleep, timeout};
-use futures::future::{LocalBoxFuture, join_all};
+use futures::future::{LocalBoxFuture, join_all, select_all};
 use futures::{FutureExt, StreamExt};
 
 use crate::support::{HOUR, Log, ms, watchdog};
@@ -99,6 +99,19 @@ fn sleep_finishes_for_a_caller_that_never_returns_to_the_loop() {
         timer.reset_after(ms(2));
         while (&mut timer).now_or_never().is_none() {}
         assert!(start.elapsed() >= ms(4));
+    });
+}
+
+#[test]
+fn race_of_many_finished_sleeps_lets_other_tasks_run() {
+    run(async || {
+        let race = async {
+            let mut finished: Vec<_> = (0..200).map(|_| sleep(Duration::ZERO)).collect();
+            loop {
+                select_all(&mut finished).await;
+            }
+        };
+        assert!(timeout(ms(20), race).await.is_err());
     });
 }
 

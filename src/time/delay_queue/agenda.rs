@@ -1,9 +1,6 @@
 //! Keyed items in deadline order. It is handed the time, and knows nothing of wakers.
 //!
-//! Changes to the order are logged and applied in batches. Reading the clock stalls the processor
-//! until earlier work is done, so only in a batch can one change's cache misses overlap the next's.
-//!
-//! Invariants, once the log is applied: every item is scheduled in the store, and nothing else is.
+//! Invariant: every item is scheduled in the store, and nothing else is.
 
 use std::collections::HashMap;
 use std::{iter, mem};
@@ -12,12 +9,10 @@ use super::Expired;
 use super::key::{Key, Serial, Serials};
 use crate::clock::{Instant, Span};
 use crate::slab;
-use crate::store::Store;
+use crate::store::Batched;
 
 /// The most items in a queue. It leaves the store room for a sentinel or two beside each.
 pub(super) const MAX_ITEMS: usize = (1 << 30) - 1;
-
-const BATCH: usize = 64;
 
 /// Stands in for "never", which the store would leave unscheduled and so out of the order.
 const PARKED: Instant = Instant::LAST;
@@ -27,16 +22,8 @@ struct Item<T> {
     value: T,
 }
 
-#[derive(Clone, Copy)]
-enum Change {
-    Schedule(slab::Key, Instant),
-    Free(slab::Key),
-}
-
 pub(super) struct Agenda<T> {
-    store: Store<Option<Item<T>>>,
-    log: Vec<Change>,
-    has_logged_deadlines: bool,
+    store: Batched<Option<Item<T>>>,
     len: usize,
     serials: Serials,
     /// Where compacting put the items that it moved.
@@ -47,9 +34,7 @@ pub(super) struct Agenda<T> {
 impl<T> Default for Agenda<T> {
     fn default() -> Self {
         Self {
-            store: Store::default(),
-            log: Vec::new(),
-            has_logged_deadlines: false,
+            store: Batched::default(),
             len: 0,
             serials: Serials::default(),
             moved: HashMap::new(),
@@ -67,21 +52,22 @@ impl<T> Agenda<T> {
     #[inline]
     pub(super) fn insert(&mut self, value: T, deadline: Instant) -> Key {
         let serial = self.serials.draw();
-        let slot = self.store.insert(Some(Item { serial, value }));
+        let slot = self
+            .store
+            .insert(Some(Item { serial, value }), deadline.min(PARKED));
         self.len += 1;
-        self.record(Change::Schedule(slot, deadline.min(PARKED)));
         Key { serial, slot }
     }
 
     #[inline]
     pub(super) fn prefetch(&self, key: Key) {
-        self.store.prefetch(key.slot);
+        self.store.unsettled().prefetch(key.slot);
     }
 
     /// Where the item is, unless the key is stale.
     #[inline]
     pub(super) fn find(&self, key: Key) -> Option<slab::Key> {
-        match self.store.get(key.slot) {
+        match self.store.unsettled().get(key.slot) {
             Some(Some(item)) if item.serial == { key.serial } => Some(key.slot),
             _ => self.find_moved(key.serial),
         }
@@ -94,30 +80,23 @@ impl<T> Agenda<T> {
 
     #[inline]
     pub(super) fn reschedule(&mut self, slot: slab::Key, deadline: Instant) {
-        self.prefetch_neighbours(slot);
-        self.record(Change::Schedule(slot, deadline.min(PARKED)));
+        self.store.reschedule(slot, deadline.min(PARKED));
     }
 
     #[inline]
     pub(super) fn remove(&mut self, slot: slab::Key) -> Expired<T> {
         let deadline = self.deadline(slot);
-        if !self.store.outgrows_cache() {
-            self.apply_log();
-            let item = self.store.remove(slot);
-            return self.release(item, slot, deadline);
-        }
-        self.store.prefetch_neighbours(slot);
-        let item = self.store.payload(slot).take();
-        self.record(Change::Free(slot));
+        let item = self.store.remove(slot);
         self.release(item, slot, deadline)
     }
 
     /// Removes the item that [`first_due`](Self::first_due) has just named.
     #[inline]
     pub(super) fn remove_first(&mut self, slot: slab::Key) -> Expired<T> {
-        let deadline = self.store.deadline(slot);
-        self.store.prefetch_next_but_one(slot);
-        let item = self.store.remove(slot);
+        let store = self.store.settled();
+        let deadline = store.deadline(slot);
+        store.prefetch_next_but_one(slot);
+        let item = store.remove(slot);
         self.release(item, slot, deadline)
     }
 
@@ -145,16 +124,12 @@ impl<T> Agenda<T> {
 
     #[inline]
     pub(super) fn deadline(&mut self, slot: slab::Key) -> Instant {
-        if self.has_logged_deadlines {
-            self.apply_log();
-        }
         unpark(self.store.deadline(slot))
     }
 
     /// The item that is due first, and when.
     pub(super) fn first(&mut self) -> Option<(Instant, Key)> {
-        self.apply_log();
-        let (deadline, slot) = self.store.first_by(PARKED)?;
+        let (deadline, slot) = self.store.settled().first_by(PARKED)?;
         let serial = self.store.payload(slot).as_ref()?.serial;
         Some((unpark(deadline), Key { serial, slot }))
     }
@@ -162,72 +137,33 @@ impl<T> Agenda<T> {
     /// The first item, if it is due at `now`.
     #[inline]
     pub(super) fn first_due(&mut self, now: Instant) -> Option<slab::Key> {
-        self.apply_log();
         let limit = now.min(PARKED.minus(Span::from_nanos(1)));
-        self.store.first_by(limit).map(|(_, slot)| slot)
-    }
-
-    #[inline]
-    fn prefetch_neighbours(&self, slot: slab::Key) {
-        if self.store.outgrows_cache() {
-            self.store.prefetch_neighbours(slot);
-        }
-    }
-
-    #[inline]
-    fn record(&mut self, change: Change) {
-        self.has_logged_deadlines |= matches!(change, Change::Schedule(..));
-        self.log.push(change);
-        if self.log.len() == BATCH {
-            self.apply_batch();
-        }
-    }
-
-    #[inline]
-    fn apply_log(&mut self) {
-        if !self.log.is_empty() {
-            self.apply_batch();
-        }
-    }
-
-    #[inline(never)]
-    fn apply_batch(&mut self) {
-        for &change in &self.log {
-            match change {
-                Change::Schedule(slot, deadline) => self.store.schedule(slot, deadline),
-                Change::Free(slot) => drop(self.store.remove(slot)),
-            }
-        }
-        self.log.clear();
-        self.has_logged_deadlines = false;
+        self.store.settled().first_by(limit).map(|(_, slot)| slot)
     }
 
     /// Replaces every deadline. `shift` must not put a later one before an earlier one.
     #[cold]
     pub(super) fn shift_deadlines(&mut self, shift: impl Fn(Instant) -> Instant) {
-        self.apply_log();
-        let in_order: Vec<_> = iter::from_fn(|| self.store.pop_due(PARKED)).collect();
-        self.store.sweep();
+        let in_order: Vec<_> = iter::from_fn(|| self.store.settled().pop_due(PARKED)).collect();
+        self.store.settled().sweep();
         for slot in in_order {
             let deadline = shift(unpark(self.store.deadline(slot)));
-            self.store.schedule(slot, deadline.min(PARKED));
+            self.store.reschedule(slot, deadline.min(PARKED));
         }
     }
 
     pub(super) fn capacity(&self) -> usize {
-        self.store.capacity().max(self.len)
+        self.store.unsettled().capacity().max(self.len)
     }
 
     pub(super) fn reserve_total(&mut self, items: usize) {
-        self.apply_log();
         self.reserved = self.reserved.max(items);
-        self.store.reserve_total(items);
+        self.store.settled().reserve_total(items);
     }
 
     pub(super) fn shrink_to_fit(&mut self) {
-        self.apply_log();
         self.reserved = 0;
-        self.store.shrink_to_fit();
+        self.store.settled().shrink_to_fit();
         self.moved.shrink_to_fit();
     }
 
@@ -240,15 +176,13 @@ impl<T> Agenda<T> {
 
     /// Moves the items to the lowest slots of a new store.
     pub(super) fn compact(&mut self) {
-        self.apply_log();
-        let mut old = mem::take(&mut self.store);
+        let mut old = mem::take(self.store.settled());
         self.moved = HashMap::with_capacity(self.len);
         while let Some(from) = old.pop_due(PARKED) {
             let deadline = old.deadline(from);
             let item = old.remove(from).expect("only items are scheduled");
             let serial = item.serial;
-            let to = self.store.insert(Some(item));
-            self.store.schedule(to, deadline);
+            let to = self.store.insert(Some(item), deadline);
             self.moved.insert(serial, to);
         }
         self.shrink_to_fit();
