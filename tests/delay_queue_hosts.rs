@@ -121,7 +121,7 @@ async fn removing_the_only_item_ends_the_wait() {
     let mut queue = DelayQueue::new();
     let key = queue.insert((), HOUR);
     assert_eq!(
-        next_after(queue, move |queue| drop(queue.remove(&key))).await,
+        next_after(queue, move |queue| _ = queue.remove(&key)).await,
         None
     );
 }

@@ -178,7 +178,7 @@ impl Trial {
             800..900 => drop(self.poll()),
             900..930 => while self.poll() {},
             930..997 => {
-                drop(driver.advance_to(Instant::now() + Duration::from_millis(self.rng.u64(..3))))
+                driver.advance_to(Instant::now() + Duration::from_millis(self.rng.u64(..3)));
             }
             _ => self.rearrange(),
         }

@@ -139,6 +139,7 @@ impl Alarms {
         woken: &mut Vec<Waker>,
     ) -> usize {
         self.flush_at(now);
+        self.store.prefetch_due(now);
         let mut fired = 0;
         while fired < limit {
             let Some(node) = self.store.pop_due(now) else {

@@ -101,6 +101,7 @@ impl EventLoop {
                     Next::Idle => break,
                 }
             }
+            self.scheduler.merge_freed_tasks();
             let now = self.fire_timers();
             batch = next_batch(batch, polls, now.since(began));
             began = now;

@@ -12,6 +12,7 @@
 
 mod batched;
 mod lists;
+mod prefetch;
 #[cfg(test)]
 mod tests;
 
@@ -27,9 +28,6 @@ use crate::slab::Key;
 
 /// Below this many queues, sweeping out the empty ones is not worth it.
 const FEW_QUEUES: usize = 16;
-
-/// Below this many nodes they are all in cache, and prefetching is only overhead.
-const FEW_NODES: usize = 8192;
 
 /// A lower bound on a queue's head, then the queue's rank: its place in order of creation. They are
 /// one number so that the heap compares them without a branch.
@@ -199,13 +197,6 @@ impl<T: Default> Store<T> {
         Some(key)
     }
 
-    /// Starts loading the node that popping this one's successor will write to.
-    #[inline]
-    pub(crate) fn prefetch_next_but_one(&self, key: Key) {
-        let nodes = &self.lists.nodes;
-        nodes.prefetch(nodes[nodes[key].next].next);
-    }
-
     /// Drops empty queues, joins neighbours that do not overlap, and rebuilds the heap.
     #[cold]
     pub(crate) fn sweep(&mut self) {
@@ -307,23 +298,5 @@ impl<T: Default> Store<T> {
 
     pub(crate) fn is_page_in_use(&self, page: usize) -> bool {
         self.lists.nodes.is_page_in_use(page)
-    }
-
-    #[inline]
-    pub(crate) fn outgrows_cache(&self) -> bool {
-        self.lists.nodes.len() > FEW_NODES
-    }
-
-    #[inline]
-    pub(crate) fn prefetch(&self, key: Key) {
-        self.lists.nodes.prefetch(key);
-    }
-
-    /// Starts loading the nodes that taking this one out of its queue will write to.
-    #[inline]
-    pub(crate) fn prefetch_neighbours(&self, key: Key) {
-        let node = &self.lists.nodes[key];
-        self.prefetch(node.prev);
-        self.prefetch(node.next);
     }
 }

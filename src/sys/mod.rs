@@ -31,3 +31,15 @@ pub(crate) fn prefetch(address: *const u8) {
         std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
     }
 }
+
+/// Has the allocator merge the small blocks freed so far.
+///
+/// glibc puts that off until a large block is asked for, and then does it all at once: a pause of a
+/// fifth of a second, after a million small tasks have ended. So this asks for a large block.
+#[cfg(feature = "rt")]
+#[cold]
+pub(crate) fn merge_freed_blocks() {
+    if cfg!(target_env = "gnu") {
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(4096)));
+    }
+}

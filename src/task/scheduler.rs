@@ -46,6 +46,8 @@ struct Tasks {
     /// A slot is empty while its task is polled, and from the task's end until it leaves the queue.
     slots: Slab<Option<LocalTask>>,
     queue: RunQueue,
+    /// The most tasks there have been since freed memory was last merged.
+    peak: usize,
 }
 
 /// What came of taking the next slot off the queue.
@@ -284,6 +286,18 @@ impl Scheduler {
 
     pub(crate) fn has_tasks(&self) -> bool {
         self.tasks.borrow().slots.len() > 1
+    }
+
+    /// Keeps the allocator's work in step with a fall in the number of tasks.
+    #[inline]
+    pub(crate) fn merge_freed_tasks(&self) {
+        const FALL: usize = 1024;
+        let tasks = &mut *self.tasks.borrow_mut();
+        tasks.peak = tasks.peak.max(tasks.slots.len());
+        if tasks.peak - tasks.slots.len() > FALL {
+            tasks.peak = tasks.slots.len();
+            sys::merge_freed_blocks();
+        }
     }
 
     pub(crate) fn trim(&self) {

@@ -241,7 +241,7 @@ fn sleep_outlives_the_thread_that_armed_it() {
     let arm = || Probe::new().arm(sleep(HOUR));
     for mut timer in [
         elsewhere(arm),
-        elsewhere(|| block_on_driver(async { arm() })),
+        elsewhere(|| block_on_driver(futures::future::lazy(|_| arm()))),
     ] {
         timer.reset_after(Duration::from_micros(100));
         watchdog(|| block_on(timer));

@@ -73,7 +73,6 @@ impl World {
     }
 
     pub fn take_steps(&mut self, actor: Actor<'_>, count: usize) {
-        apply_posted_resets();
         for _ in 0..count {
             let Some(step) = self.tape.step() else { return };
             self.take_step(actor, step);
@@ -119,10 +118,7 @@ impl World {
             (Step::Audit, _) => self.audit(actor),
             (Step::Spawn, Actor::Task(parent)) => self.spawn(parent),
             (Step::Abort(choice), Actor::Owner(_) | Actor::Task(_)) => self.abort(choice),
-            (Step::Travel, Actor::Owner(_) | Actor::Task(_)) => {
-                self.travel();
-                apply_posted_resets();
-            }
+            (Step::Travel, Actor::Owner(_) | Actor::Task(_)) => self.travel(),
             (Step::Spawn | Step::Abort(_) | Step::Travel, _) => {}
         }
         self.check_clock_and_wakes(here);
@@ -215,9 +211,4 @@ impl World {
         assert_eq!(woken, expected, "the wakes of a dropped host");
         self.check_wakers_held(host);
     }
-}
-
-/// A reset from elsewhere takes its place among equal deadlines only when its driver reads the mail.
-fn apply_posted_resets() {
-    _ = time::metrics();
 }
