@@ -30,7 +30,12 @@ impl Span {
 impl From<Duration> for Span {
     #[inline]
     fn from(duration: Duration) -> Self {
-        Self(u64::try_from(duration.as_nanos()).unwrap_or(u64::MAX))
+        const NANOS_PER_SEC: u64 = 1_000_000_000;
+        if duration.as_secs() < u64::MAX / NANOS_PER_SEC {
+            Self(duration.as_secs() * NANOS_PER_SEC + u64::from(duration.subsec_nanos()))
+        } else {
+            Self(u64::MAX)
+        }
     }
 }
 

@@ -47,14 +47,6 @@ impl Alarms {
         self.store.payload(node)
     }
 
-    /// Starts loading a node that is about to change.
-    #[inline]
-    pub(super) fn prefetch(&self, node: Key) {
-        if self.store.outgrows_cache() {
-            self.store.prefetch(node);
-        }
-    }
-
     pub(super) fn flush(&mut self) {
         self.flush_at(if self.home.journal.owes_stamps() {
             clock::now()
@@ -75,6 +67,7 @@ impl Alarms {
     fn apply_journal(&mut self, now: Instant) {
         let (store, pacer, journal) = (&mut self.store, &mut self.pacer, &self.home.journal);
         if store.outgrows_cache() {
+            journal.changes().for_each(|(node, _)| store.prefetch(node));
             journal
                 .changes()
                 .for_each(|(node, _)| store.prefetch_neighbours(node));

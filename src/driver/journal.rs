@@ -90,7 +90,7 @@ impl Journal {
 
     /// If the last change releases a node that holds this waker, puts `change` in its place. That is
     /// the case when a task goes from one timeout to the next.
-    #[inline]
+    #[inline(always)]
     pub(super) fn reclaim(&self, token: Token, change: Change) -> Option<Key> {
         let last = self.entries.get(self.len.load(Relaxed).wrapping_sub(1))?;
         let (node, released) = last.get();

@@ -17,7 +17,7 @@ pub(super) fn reserve(waker: Option<Waker>) -> Key {
 }
 
 /// The host of an inert waker is running this poll, so it needs no unparking.
-#[inline]
+#[inline(always)]
 pub(super) fn arm_inert(waker: &Waker, token: Token, change: Change) -> Key {
     let home = &core().home;
     let reclaimed = (!home.has_mail()).then(|| home.journal.reclaim(token, change));
@@ -38,7 +38,6 @@ pub(super) fn record(node: Key, change: Change) {
     if !matches!(change, Change::Release(_)) {
         core.collect_mail();
     }
-    core.alarms.borrow().prefetch(node);
     if core.home.journal.push(node, change) {
         core.flush();
     }
