@@ -11,3 +11,7 @@ mod migrating {}
 
 #[doc = include_str!("../docs/paused-clock.md")]
 mod paused_clock {}
+
+#[cfg(feature = "hyper")]
+#[doc = include_str!("../docs/event-loop.md")]
+mod event_loop {}

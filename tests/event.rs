@@ -252,6 +252,46 @@ fn events_due_together_run_by_priority_and_then_in_arming_order() {
 }
 
 #[test]
+fn event_that_rearms_itself_stays_ahead_of_ties_armed_later() {
+    for first in [event::timer(ms(10)), event::timer(ms(10)).persist()] {
+        let calls = paused(async |log| {
+            first.on(move |event, _| {
+                if log.add("first") == 1 {
+                    event.rearm(ms(5));
+                    event::timer(ms(5)).on(log.adder("second"));
+                } else {
+                    event.cancel();
+                }
+            });
+        });
+        assert_eq!(calls, [(10, "first"), (15, "first"), (15, "second")]);
+    }
+}
+
+#[test]
+fn persistent_timer_stays_ahead_of_ties_that_its_callback_arms() {
+    let calls = paused(async |log| {
+        event::timer(ms(10)).persist().on(move |event, _| {
+            if log.add("first") == 1 {
+                event::timer(ms(10)).on(log.adder("second"));
+            } else {
+                event.cancel();
+            }
+        });
+    });
+    assert_eq!(calls, [(10, "first"), (20, "first"), (20, "second")]);
+}
+
+#[test]
+fn event_rearmed_while_due_stays_ahead_of_ties_armed_later() {
+    let calls = paused(async |log| {
+        event::timer(ms(0)).on(log.adder("first")).rearm(ms(5));
+        event::timer(ms(5)).on(log.adder("second"));
+    });
+    assert_eq!(calls, [(5, "first"), (5, "second")]);
+}
+
+#[test]
 fn timers_that_fall_due_during_a_slow_set_up_fire_in_deadline_order() {
     let order = Rc::new(RefCell::new(Vec::new()));
     event::run(|| {

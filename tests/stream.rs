@@ -133,6 +133,24 @@ fn throttle_counts_the_consumers_work_towards_the_gap() {
 }
 
 #[test]
+fn throttle_keeps_its_pace_for_a_consumer_that_does_not_yield() {
+    dueline::block_on(async {
+        let gap = ms(30);
+        let mut frames = stream::repeat(()).throttle(gap);
+        frames.next().await;
+        std::thread::sleep(gap);
+        frames.next().await;
+        for _ in 0..3 {
+            std::thread::sleep(gap);
+            sleep(ms(1)).await;
+            let taken = std::time::Instant::now();
+            assert_eq!(frames.next().now_or_never(), Some(Some(())));
+            assert!(frames.next().now_or_never().is_none() || taken.elapsed() >= gap);
+        }
+    });
+}
+
+#[test]
 fn debounce_yields_the_last_of_each_burst_and_flushes_at_the_end() {
     let seen = paused(async {
         timeline(arrivals(&[0, 50, 149, 400, 600, 610], 620).debounce(ms(100))).await
@@ -279,6 +297,29 @@ fn an_ended_stream_is_not_polled_again_and_leaves_no_timer() {
         check(strict().throttle(ms(100))).await;
         check(strict().debounce(ms(100))).await;
         check(strict().chunks_timeout(5, ms(100))).await;
+    });
+}
+
+#[test]
+fn select_sees_the_end_after_a_final_flush() {
+    async fn count_until_end(mut adapted: impl FusedStream + Unpin) -> usize {
+        let mut count = 0;
+        loop {
+            futures::select! {
+                item = adapted.next() => match item {
+                    Some(_) => count += 1,
+                    None => return count,
+                },
+                complete => panic!("the end was skipped"),
+            }
+        }
+    }
+    paused(async {
+        let items = || stream::iter(1..=3);
+        assert_eq!(count_until_end(items().debounce(ms(5))).await, 1);
+        assert_eq!(count_until_end(items().chunks_timeout(2, ms(5))).await, 2);
+        assert_eq!(count_until_end(items().throttle(ms(5))).await, 3);
+        assert_eq!(count_until_end(items().timeout(ms(5))).await, 3);
     });
 }
 

@@ -66,6 +66,15 @@ impl Builder {
     }
 
     /// Fires with [`Cause::Timeout`] if `timeout` passes first. For a timer, it replaces the delay.
+    ///
+    /// ```
+    /// # use std::time::Duration;
+    /// # use dueline::event;
+    /// # event::run(|| {
+    /// let sooner = event::timer(Duration::from_secs(60)).timeout(Duration::from_millis(1));
+    /// assert!(sooner.on(|_, _| {}).remaining() <= Some(Duration::from_millis(1)));
+    /// # });
+    /// ```
     #[inline]
     pub fn timeout(mut self, timeout: Duration) -> Self {
         self.timeout = Some(timeout.into());
@@ -76,6 +85,17 @@ impl Builder {
     ///
     /// A timer keeps its schedule without drift, and makes up any calls that a busy loop delayed.
     /// The timeout of any other event starts again each time it fires.
+    ///
+    /// ```
+    /// # use std::time::Duration;
+    /// # use dueline::event;
+    /// # event::run(|| {
+    /// event::timer(Duration::from_millis(1)).persist().on(|tick, _| {
+    ///     assert!(tick.is_pending());
+    ///     tick.cancel();
+    /// });
+    /// # });
+    /// ```
     #[inline]
     pub fn persist(mut self) -> Self {
         self.persists = true;
@@ -83,6 +103,16 @@ impl Builder {
     }
 
     /// Sets the callback's place among the callbacks and tasks that are ready with it.
+    ///
+    /// ```
+    /// # use std::time::Duration;
+    /// # use dueline::event;
+    /// # event::run(|| {
+    /// let chore = event::timer(Duration::ZERO).on(|_, _| unreachable!());
+    /// let urgent = event::timer(Duration::ZERO).priority(dueline::Priority::HIGH);
+    /// urgent.on(move |_, _| chore.cancel());
+    /// # });
+    /// ```
     #[inline]
     pub fn priority(mut self, priority: Priority) -> Self {
         self.priority = priority;
@@ -93,6 +123,14 @@ impl Builder {
     ///
     /// # Panics
     /// Outside a runtime.
+    ///
+    /// ```
+    /// # use std::time::Duration;
+    /// # use dueline::event;
+    /// # event::run(|| {
+    /// event::timer(Duration::from_millis(1)).on(|_event, cause| println!("{cause:?}"));
+    /// # });
+    /// ```
     #[track_caller]
     pub fn on(self, callback: impl FnMut(&Event, Cause) + 'static) -> Event {
         let repeat = match (self.persists, &self.source) {

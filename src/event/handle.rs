@@ -68,6 +68,15 @@ impl Event {
     ///
     /// # Panics
     /// If the event is no longer pending and there is no runtime to arm it on.
+    ///
+    /// ```
+    /// # use std::time::Duration;
+    /// # use dueline::event;
+    /// # event::run(|| {
+    /// let save = event::timer(Duration::from_secs(60)).on(|_, _| println!("saved"));
+    /// save.rearm(Duration::from_millis(1));
+    /// # });
+    /// ```
     #[inline]
     #[track_caller]
     pub fn rearm(&self, timeout: Duration) {
@@ -78,6 +87,15 @@ impl Event {
     }
 
     /// Disarms the event, and withdraws every call that has not been made.
+    ///
+    /// ```
+    /// # use std::time::Duration;
+    /// # use dueline::event;
+    /// # event::run(|| {
+    /// let retry = event::timer(Duration::ZERO).on(|_, _| unreachable!());
+    /// retry.cancel();
+    /// # });
+    /// ```
     #[inline]
     pub fn cancel(&self) {
         self.0.schedule.borrow_mut().cancel();
@@ -112,12 +130,32 @@ impl Event {
     }
 
     /// Whether the event is armed or is owed a call. A one-shot event is disarmed before its call.
+    ///
+    /// ```
+    /// # use std::time::Duration;
+    /// # use dueline::event;
+    /// # event::run(|| {
+    /// let once = event::timer(Duration::from_millis(1)).on(|once, _| assert!(!once.is_pending()));
+    /// assert!(once.is_pending());
+    /// # });
+    /// ```
     #[must_use]
     pub fn is_pending(&self) -> bool {
         self.0.schedule.borrow().is_pending()
     }
 
     /// The time until the timeout, or `None` if no timeout is armed.
+    ///
+    /// ```
+    /// # use std::time::Duration;
+    /// # use dueline::event;
+    /// # event::run(|| {
+    /// let lease = event::timer(Duration::from_secs(60)).on(|_, _| {});
+    /// assert!(lease.remaining().is_some_and(|left| left <= Duration::from_secs(60)));
+    /// lease.cancel();
+    /// assert_eq!(lease.remaining(), None);
+    /// # });
+    /// ```
     #[must_use]
     pub fn remaining(&self) -> Option<Duration> {
         self.0.schedule.borrow().remaining()

@@ -82,7 +82,7 @@ impl Schedule {
     /// Moves a running timeout, which keeps its waker. Returns false if there is none.
     #[inline]
     pub(super) fn try_reschedule(&mut self, timeout: Span) -> bool {
-        if !self.is_timing() {
+        if !self.is_timing() || self.timer.is_finished() {
             return false;
         }
         self.timer.reset_after(timeout);
@@ -131,6 +131,8 @@ impl Schedule {
                 (Repeat::FromFiring, Some(timeout)) => self.timer.reset_after(timeout),
                 (_, None) => {}
             }
+            // Now, so that it stays ahead of equal deadlines that the callback arms.
+            self.poll_has_timed_out(cx);
         }
         self.owed != Owed::default()
     }

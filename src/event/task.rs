@@ -29,11 +29,11 @@ impl Task {
         }
     }
 
-    /// Wakes the task, if it is waiting and `needs_poll`, which is given the task's context.
+    /// Gives `needs_poll` the task's context, if there is a task, and wakes one that is waiting.
     #[inline]
     pub(super) fn wake_if(&self, needs_poll: impl FnOnce(&Context<'_>) -> bool) {
         if let Some(waker) = &*self.waker.borrow() {
-            if !self.is_serving.get() && needs_poll(&Context::from_waker(waker)) {
+            if needs_poll(&Context::from_waker(waker)) && !self.is_serving.get() {
                 waker.wake_by_ref();
             }
         }

@@ -18,6 +18,15 @@ const MOST_RESERVED: usize = 1024;
 
 pin_project! {
     /// The stream that [`TimeExt::chunks_timeout`](super::TimeExt::chunks_timeout) returns.
+    ///
+    /// ```
+    /// # use dueline::{stream::TimeExt, time::Duration};
+    /// # use futures::{StreamExt, stream};
+    /// # futures::executor::block_on(async {
+    /// let mut adapted = stream::iter(1..=3).chunks_timeout(2, Duration::from_secs(1));
+    /// assert_eq!(adapted.next().await, Some(vec![1, 2]));
+    /// # });
+    /// ```
     #[derive(Debug)]
     #[must_use = "streams do nothing unless polled"]
     pub struct ChunksTimeout<S: Stream> {
@@ -26,6 +35,7 @@ pin_project! {
         limit: Countdown,
         chunk: Vec<S::Item>,
         max_size: usize,
+        has_reported_end: bool,
     }
 }
 
@@ -36,6 +46,7 @@ impl<S: Stream> ChunksTimeout<S> {
             limit: Countdown::stopped(limit),
             chunk: Vec::new(),
             max_size,
+            has_reported_end: false,
         }
     }
 
@@ -89,7 +100,11 @@ impl<S: Stream> Stream for ChunksTimeout<S> {
             }
             ready!(this.limit.poll(cx));
         }
-        Poll::Ready(Some(self.into_remainder()).filter(|chunk| !chunk.is_empty()))
+        if this.chunk.is_empty() {
+            *this.has_reported_end = true;
+            return Poll::Ready(None);
+        }
+        Poll::Ready(Some(self.into_remainder()))
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
@@ -106,6 +121,6 @@ impl<S: Stream> Stream for ChunksTimeout<S> {
 
 impl<S: Stream> FusedStream for ChunksTimeout<S> {
     fn is_terminated(&self) -> bool {
-        self.source.has_ended()
+        self.has_reported_end
     }
 }

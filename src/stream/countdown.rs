@@ -5,7 +5,7 @@ use std::task::{Context, Poll};
 use std::time::Duration;
 
 use crate::budget::{self, Turnstile};
-use crate::clock::Span;
+use crate::clock::{Instant, Span};
 use crate::driver::Timer;
 
 pub(super) struct Countdown {
@@ -45,6 +45,17 @@ impl Countdown {
             self.timer = Timer::lazy(self.span);
             let _ = self.poll(cx);
         }
+    }
+
+    /// Like [`restart`](Self::restart), at the price of a reading of the clock.
+    pub(super) fn restart_exactly(&mut self) {
+        *self = Self::started(self.span);
+    }
+
+    /// The moment that it counts from.
+    #[inline]
+    pub(super) fn start(&self) -> Instant {
+        self.timer.deadline().minus(self.span)
     }
 
     #[inline]

@@ -14,6 +14,15 @@ use crate::clock::Span;
 
 pin_project! {
     /// The stream that [`TimeExt::debounce`](super::TimeExt::debounce) returns.
+    ///
+    /// ```
+    /// # use dueline::{stream::TimeExt, time::Duration};
+    /// # use futures::{StreamExt, stream};
+    /// # futures::executor::block_on(async {
+    /// let mut adapted = stream::iter(1..=3).debounce(Duration::from_secs(1));
+    /// assert_eq!(adapted.next().await, Some(3));
+    /// # });
+    /// ```
     #[derive(Debug)]
     #[must_use = "streams do nothing unless polled"]
     pub struct Debounce<S: Stream> {
@@ -23,6 +32,7 @@ pin_project! {
         latest: Option<S::Item>,
         // The stream has been found quiet since `latest` came, and the countdown runs.
         is_settling: bool,
+        has_reported_end: bool,
     }
 }
 
@@ -33,6 +43,7 @@ impl<S: Stream> Debounce<S> {
             quiet: Countdown::stopped(quiet),
             latest: None,
             is_settling: false,
+            has_reported_end: false,
         }
     }
 }
@@ -56,7 +67,10 @@ impl<S: Stream> Stream for Debounce<S> {
                 ControlFlow::Continue(())
             });
             match stop {
-                Some(Stop::Ended) => this.quiet.stop(),
+                Some(Stop::Ended) => {
+                    this.quiet.stop();
+                    *this.has_reported_end = this.latest.is_none();
+                }
                 Some(Stop::Quiet) if this.latest.is_some() && !*this.is_settling => {
                     *this.is_settling = true;
                     this.quiet.restart(cx);
@@ -81,6 +95,6 @@ impl<S: Stream> Stream for Debounce<S> {
 
 impl<S: Stream> FusedStream for Debounce<S> {
     fn is_terminated(&self) -> bool {
-        self.source.has_ended()
+        self.has_reported_end
     }
 }

@@ -28,6 +28,17 @@ pub use timeout::Timeout;
 ///
 /// Calling `next()` on any of these adaptors is cancel safe: no item is lost and no wait starts
 /// again. Dropping the adaptor itself drops the items it holds.
+///
+/// ```
+/// # use dueline::{stream::TimeExt, time::Duration};
+/// # use futures::{StreamExt, stream};
+/// # futures::executor::block_on(async {
+/// let batches = stream::iter(1..=3)
+///     .chunks_timeout(2, Duration::from_secs(1))
+///     .throttle(Duration::from_millis(1));
+/// assert_eq!(batches.collect::<Vec<_>>().await, [vec![1, 2], vec![3]]);
+/// # });
+/// ```
 pub trait TimeExt: Stream + Sized {
     /// Reports each silence of `limit` as one [`Elapsed`](crate::time::error::Elapsed) error, and
     /// carries on.
@@ -53,7 +64,8 @@ pub trait TimeExt: Stream + Sized {
     /// Leaves at least `gap` between items, and drops none.
     ///
     /// The first item is not delayed. The stream is not polled during a gap, so its end is seen
-    /// one gap after its last item.
+    /// one gap after its last item. The consumer's work counts towards the gap, except that in a
+    /// runtime the first stretch of over a millisecond without yielding is added to it.
     ///
     /// ```
     /// use dueline::{stream::TimeExt, time::{Duration, Instant}};

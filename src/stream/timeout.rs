@@ -14,6 +14,15 @@ use crate::time::error::Elapsed;
 
 pin_project! {
     /// The stream that [`TimeExt::timeout`](super::TimeExt::timeout) returns.
+    ///
+    /// ```
+    /// # use dueline::{stream::TimeExt, time::Duration};
+    /// # use futures::{StreamExt, stream};
+    /// # futures::executor::block_on(async {
+    /// let mut adapted = stream::iter(1..=3).timeout(Duration::from_secs(1));
+    /// assert_eq!(adapted.next().await, Some(Ok(1)));
+    /// # });
+    /// ```
     #[derive(Debug)]
     #[must_use = "streams do nothing unless polled"]
     pub struct Timeout<S> {

@@ -49,6 +49,15 @@ pub fn sleep_until_wall(deadline: SystemTime) -> WallSleep {
 
 /// The future that [`sleep_until_wall`] returns. It is `Send`, `Sync` and `Unpin`, and stays ready
 /// once it has finished.
+///
+/// ```
+/// use dueline::time::sleep_until_wall;
+/// use futures::FutureExt;
+///
+/// let mut long_ago = sleep_until_wall(std::time::SystemTime::UNIX_EPOCH);
+/// assert_eq!((&mut long_ago).now_or_never(), Some(()));
+/// assert_eq!(long_ago.now_or_never(), Some(()));
+/// ```
 #[must_use = "futures do nothing unless polled"]
 pub struct WallSleep {
     deadline: SystemTime,

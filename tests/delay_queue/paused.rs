@@ -1,5 +1,4 @@
 //! `DelayQueue` on a runtime's paused clock: its waits, its keys and its memory.
-#![cfg(feature = "rt")]
 
 use std::cell::{Cell, RefCell};
 use std::future::poll_fn;
@@ -7,19 +6,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::pin;
 use std::rc::Rc;
 
-use dueline::Runtime;
 use dueline::task::yield_now;
 use dueline::time::delay_queue::Key;
 use dueline::time::{self, DelayQueue, Duration, Instant, advance, sleep, timeout};
 use futures::{FutureExt, StreamExt};
 
-fn secs(seconds: u64) -> Duration {
-    Duration::from_secs(seconds)
-}
-
-fn paused_runtime() -> Runtime {
-    Runtime::builder().start_paused(true).build().unwrap()
-}
+use crate::support::{paused_runtime, secs};
 
 fn paused<T>(future: impl Future<Output = T>) -> T {
     paused_runtime().block_on(future)

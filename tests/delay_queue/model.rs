@@ -1,22 +1,13 @@
 //! Holds `DelayQueue`, and the wake-ups it gives, to a plain map on a paused clock.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::task::{Context, Poll, Wake, Waker};
+use std::task::{Context, Poll, Waker};
 
 use dueline::time::delay_queue::{Expired, Key};
 use dueline::time::{self, DelayQueue, Driver, Duration, Instant};
 use fastrand::Rng;
 
-#[derive(Default)]
-struct Flag(AtomicBool);
-
-impl Wake for Flag {
-    fn wake(self: Arc<Self>) {
-        self.0.store(true, Ordering::SeqCst);
-    }
-}
+use crate::support::wakers::Probe;
 
 /// A deadline, then the step that gave it.
 type Place = (Instant, u32);
@@ -70,7 +61,7 @@ struct Trial {
     /// Stale ones among them.
     keys: Vec<Key>,
     /// The last poll's waker and answer, while a wake-up is owed for any other answer.
-    consumer: Option<(Arc<Flag>, Poll<Option<Key>>)>,
+    consumer: Option<(Probe, Poll<Option<Key>>)>,
 }
 
 impl Trial {
@@ -142,15 +133,15 @@ impl Trial {
     }
 
     fn poll(&mut self) -> bool {
-        let flag = Arc::<Flag>::default();
+        let probe = Probe::new();
         let polled = self
             .queue
-            .poll_expired(&mut Context::from_waker(&Waker::from(flag.clone())));
+            .poll_expired(&mut Context::from_waker(&probe.waker()));
         let answer = self.model.answer();
         let expected = answer.map(|key| self.model.take(key?));
         assert_eq!(polled.map(|item| item.map(parts)), expected);
         let gave_item = matches!(answer, Poll::Ready(Some(_)));
-        self.consumer = (!gave_item).then_some((flag, answer));
+        self.consumer = (!gave_item).then_some((probe, answer));
         gave_item
     }
 
@@ -187,10 +178,10 @@ impl Trial {
     }
 
     fn check_wake_up(&mut self, driver: &Driver) {
-        let Some((flag, answer)) = &self.consumer else {
+        let Some((probe, answer)) = &self.consumer else {
             return;
         };
-        let woken = flag.0.load(Ordering::SeqCst);
+        let woken = probe.wakes() > 0;
         assert_eq!(woken, *answer != self.model.answer(), "step {}", self.step);
         let never = Instant::now() + Duration::MAX;
         let alarm = self

@@ -1,66 +1,15 @@
 //! `DelayQueue` on the real clock, under each kind of host.
 
 use std::future::poll_fn;
-use std::pin::pin;
 use std::sync::{Arc, Mutex};
-use std::task::{Context, Poll, Wake, Waker};
-use std::thread::{self, JoinHandle, Thread};
+use std::task::Poll;
+use std::thread::{self, JoinHandle};
 
-use dueline::time::{DelayQueue, Driver, Duration, Instant, sleep};
+use dueline::time::{DelayQueue, Duration, Instant, sleep};
 use futures::{FutureExt, StreamExt};
 
-const HOUR: Duration = Duration::from_secs(3600);
-
-fn ms(millis: u64) -> Duration {
-    Duration::from_millis(millis)
-}
-
-struct Unpark(Thread);
-
-impl Wake for Unpark {
-    fn wake(self: Arc<Self>) {
-        self.0.unpark();
-    }
-}
-
-fn block_on_driver(future: impl Future<Output = ()>) {
-    let waker = Waker::from(Arc::new(Unpark(thread::current())));
-    let driver = Driver::new(waker.clone());
-    let _guard = driver.enter();
-    let mut future = pin!(future);
-    while future
-        .as_mut()
-        .poll(&mut Context::from_waker(&waker))
-        .is_pending()
-    {
-        match driver.turn() {
-            Some(wait) => thread::park_timeout(wait),
-            None => thread::park(),
-        }
-    }
-}
-
-macro_rules! on_every_host {
-    ($($scenario:ident),* $(,)?) => {$(
-        mod $scenario {
-            #[cfg(feature = "rt")]
-            #[test]
-            fn on_the_runtime() {
-                dueline::block_on(super::$scenario());
-            }
-
-            #[test]
-            fn on_the_background_thread() {
-                futures::executor::block_on(super::$scenario());
-            }
-
-            #[test]
-            fn on_a_driver() {
-                super::block_on_driver(super::$scenario());
-            }
-        }
-    )*};
-}
+use crate::hosts::block_on_driver;
+use crate::support::{HOUR, ms};
 
 on_every_host!(
     no_item_is_early,
