@@ -2,6 +2,8 @@
 //!
 //! New items take the lowest free index, so after a spike the upper pages drain.
 
+#[cfg(test)]
+mod tests;
 mod vacancies;
 
 use std::mem;

@@ -12,6 +12,7 @@ mod fairness;
 mod handle;
 mod paused;
 mod priorities;
+mod reuse;
 mod shutdown;
 mod tasks;
 mod types;

@@ -10,6 +10,8 @@ mod driver;
 mod everywhere;
 mod exact;
 mod instant;
+#[cfg(target_os = "linux")]
+mod interrupted;
 mod stress;
 mod travelling;
 #[cfg(feature = "rt")]

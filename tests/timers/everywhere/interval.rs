@@ -10,6 +10,7 @@ use crate::support::ms;
 on_every_host!(
     ticks_keep_to_the_grid_and_are_never_early,
     skip_stays_on_the_grid_after_a_stall,
+    delay_does_not_slip_with_wake_up_jitter,
     fast_interval_does_not_spin
 );
 
@@ -47,4 +48,18 @@ async fn fast_interval_does_not_spin() {
     }
     // One poll arms a tick and one takes it.
     assert!(polls <= 3 * TICKS, "{polls} polls");
+}
+
+async fn delay_does_not_slip_with_wake_up_jitter() {
+    let mut ticks = interval(ms(10));
+    ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    let mut punctual = 0;
+    while punctual < 5 {
+        let tick = ticks.tick().await;
+        // A loaded machine may really miss a tick.
+        if tick.elapsed() <= ms(5) {
+            assert_eq!(ticks.deadline(), tick + ms(10));
+            punctual += 1;
+        }
+    }
 }

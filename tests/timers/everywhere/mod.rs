@@ -1,5 +1,6 @@
 //! One set of tests on the real clock, run under every executor.
 
+mod crowd;
 mod interval;
 mod order;
 mod overflow;
