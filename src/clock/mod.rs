@@ -23,13 +23,11 @@ impl Clock {
         Clock::Shifted(at.as_nanos().saturating_sub(sys::monotonic_nanos()))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn read(self) -> Instant {
         match self {
             Clock::Real => Instant::from_nanos(sys::monotonic_nanos()),
-            Clock::Shifted(ahead) => {
-                Instant::from_nanos(sys::monotonic_nanos().saturating_add(ahead)).min(Instant::LAST)
-            }
+            Clock::Shifted(ahead) => read_shifted(ahead),
             Clock::Paused(at) => at,
         }
     }
@@ -56,6 +54,11 @@ impl Clock {
     }
 }
 
+#[cold]
+fn read_shifted(ahead: i64) -> Instant {
+    Instant::from_nanos(sys::monotonic_nanos().saturating_add(ahead)).min(Instant::LAST)
+}
+
 thread_local! {
     static CLOCK: Cell<Clock> = const { Cell::new(Clock::Real) };
     static LATEST: Cell<Instant> = const { Cell::new(Instant::EARLIEST) };
@@ -72,7 +75,7 @@ pub(crate) fn follow(clock: Clock) {
     now();
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn now() -> Instant {
     let now = CLOCK.get().read();
     LATEST.set(now);
@@ -93,14 +96,14 @@ pub(crate) fn glance() -> Instant {
     if glances == 0 { refresh() } else { latest() }
 }
 
-#[cold]
+#[inline(never)]
 fn refresh() -> Instant {
     now()
 }
 
 /// Whether the clock has reached `deadline`. If so, [`latest`] has too.
-#[inline]
+#[inline(always)]
 pub(crate) fn has_reached(deadline: Instant) -> bool {
     let is_far = || current().is_real() && sys::is_surely_ahead(deadline.as_nanos());
-    deadline <= latest() || (!is_far() && deadline <= now())
+    deadline <= latest() || (!is_far() && deadline <= refresh())
 }

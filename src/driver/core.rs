@@ -54,8 +54,6 @@ impl Core {
             .for_each(|waker| unwind::contain(|| drop(waker)));
     }
 
-    #[cold]
-    #[inline(never)]
     pub(super) fn flush(&self) {
         self.alarms.borrow_mut().flush();
     }

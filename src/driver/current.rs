@@ -42,6 +42,12 @@ pub(crate) fn core() -> Option<Rc<Core>> {
     CORE.with(Ambient::get)
 }
 
+/// A shortcut that leaves no clean-up to its caller. `visit` must be small, and call nothing.
+#[inline(always)]
+pub(super) fn peek<R>(visit: impl FnOnce(&Core) -> Option<R>) -> Option<R> {
+    CORE.with(|core| core.with(|core| visit(core)).flatten())
+}
+
 pub(super) fn enter(core: &Rc<Core>) {
     change_entered(|entered| entered.push(Rc::clone(core)));
 }

@@ -78,14 +78,17 @@ impl Journal {
         }
     }
 
-    /// Returns whether the journal is now full, and must be applied before anything else is added.
     #[inline]
-    #[must_use]
-    pub(super) fn push(&self, node: Key, change: Change) -> bool {
+    pub(super) fn has_room(&self) -> bool {
+        self.len.load(Relaxed) < CAPACITY
+    }
+
+    /// There must be room.
+    #[inline]
+    pub(super) fn push(&self, node: Key, change: Change) {
         let len = self.len.load(Relaxed);
         self.write(&self.entries[len % CAPACITY], node, change);
         self.len.store(len + 1, Release);
-        len + 1 == CAPACITY
     }
 
     /// If the last change releases a node that holds this waker, puts `change` in its place. That is

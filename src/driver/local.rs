@@ -11,39 +11,67 @@ use super::journal::Change;
 use crate::clock::Instant;
 use crate::slab::Key;
 
-/// A node with no deadline.
-pub(super) fn reserve(waker: Option<Waker>) -> Key {
-    core().alarms.borrow_mut().insert(waker)
+/// A node with no deadline and no waker.
+#[inline(never)]
+pub(super) fn reserve_idle() -> Key {
+    core().alarms.borrow_mut().insert(None)
 }
 
 /// The host of an inert waker is running this poll, so it needs no unparking.
 #[inline(always)]
 pub(super) fn arm_inert(waker: &Waker, token: Token, change: Change) -> Key {
-    let home = &core().home;
-    let reclaimed = (!home.has_mail()).then(|| home.journal.reclaim(token, change));
-    reclaimed.flatten().unwrap_or_else(|| arm(waker, change))
+    let reclaim = |core: &Core| {
+        (!follows_mail(core, change)).then(|| core.home.journal.reclaim(token, change))?
+    };
+    current::peek(reclaim).unwrap_or_else(|| arm(waker, change))
 }
 
 #[inline(never)]
 pub(super) fn arm(waker: &Waker, change: Change) -> Key {
-    let node = reserve(Some(waker.clone()));
+    let waker = waker.clone();
+    let node = core().alarms.borrow_mut().insert(Some(waker));
     record(node, change);
     node
 }
 
 #[inline(always)]
 pub(super) fn record(node: Key, change: Change) {
+    let push_if_routine = |core: &Core| {
+        let is_routine = !follows_mail(core, change)
+            && !is_sooner_than_promised(core, change)
+            && core.home.journal.has_room();
+        is_routine.then(|| core.home.journal.push(node, change))
+    };
+    if current::peek(push_if_routine).is_none() {
+        record_in_full(node, change);
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn record_in_full(node: Key, change: Change) {
     let core = core();
-    // A reset that another thread has posted came first, and must stay ahead among equal deadlines.
-    if !matches!(change, Change::Release(_)) {
+    if follows_mail(&core, change) {
         core.collect_mail();
     }
-    if core.home.journal.push(node, change) {
+    if !core.home.journal.has_room() {
         core.flush();
     }
-    if matches!(change, Change::At(deadline) if deadline < core.promised.get()) {
+    core.home.journal.push(node, change);
+    if is_sooner_than_promised(&core, change) {
         core.unpark();
     }
+}
+
+/// A reset that another thread has posted came first, and must stay ahead among equal deadlines.
+#[inline(always)]
+fn follows_mail(core: &Core, change: Change) -> bool {
+    !matches!(change, Change::Release(_)) && core.home.has_mail()
+}
+
+#[inline(always)]
+fn is_sooner_than_promised(core: &Core, change: Change) -> bool {
+    matches!(change, Change::At(deadline) if deadline < core.promised.get())
 }
 
 /// Makes `waker` the one that the node wakes.

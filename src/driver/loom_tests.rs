@@ -188,8 +188,7 @@ const MINUTE: Span = Span::from_micros(60_000_000);
 const HOUR: Span = Span::from_micros(3_600_000_000);
 
 fn owe(home: &Home, node: Key, span: Span) {
-    let is_full = home.journal.push(node, Change::After(span));
-    assert!(!is_full);
+    home.journal.push(node, Change::After(span));
 }
 
 /// A node that was once stamped a minute ahead, and is now owed an hour from the instant returned.

@@ -41,8 +41,10 @@ pub(crate) struct Timer {
     turnstile: Turnstile,
 }
 
+// A timer that is returned through memory is written in pieces and read whole, which stalls the
+// processor. So the constructors are always inlined.
 impl Timer {
-    #[inline]
+    #[inline(always)]
     fn new(deadline: Instant, home: HomeId, phase: Phase) -> Self {
         Self {
             deadline,
@@ -54,12 +56,12 @@ impl Timer {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn after(span: Span) -> Self {
         Self::fresh(clock::now().plus(span))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn at(deadline: Instant) -> Self {
         // For the reading that it takes if the deadline may be past: the first poll goes by that.
         clock::has_reached(deadline);
@@ -77,11 +79,11 @@ impl Timer {
     }
 
     /// Like [`at`](Self::at), but a deadline that has only just passed may wait for the next turn.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn fresh(deadline: Instant) -> Self {
         let mut timer = Self::new(deadline, current::home(), Phase::Fresh);
         if !clock::current().is_real() {
-            timer.node = local::reserve(None);
+            timer.node = local::reserve_idle();
         }
         timer
     }

@@ -1,5 +1,7 @@
 //! Circular doubly linked lists of nodes in one slab, each list closed by a sentinel node.
 
+use std::mem;
+
 use crate::clock::Instant;
 use crate::slab::{Key, MAX_LEN, Slab};
 
@@ -68,17 +70,26 @@ impl<T: Default> Lists<T> {
         self.nodes[self.nodes[list.0].prev].deadline
     }
 
+    /// Takes the node from the list that it is in, if any. Returns whether it was in one.
     #[inline(always)]
-    pub(super) fn push_back(&mut self, list: List, key: Key, deadline: Instant) {
-        let tail = std::mem::replace(&mut self.nodes[list.0].prev, key);
-        self.nodes[tail].next = key;
-        self.place(key, deadline, tail, list.0);
+    pub(super) fn move_to_back(&mut self, list: List, key: Key, deadline: Instant) -> bool {
+        let node = &mut self.nodes[key];
+        let (prev, next) = (node.prev, mem::replace(&mut node.next, list.0));
+        node.deadline = deadline;
+        if next != Key::NONE {
+            self.join(prev, next);
+        }
+        let tail = mem::replace(&mut self.nodes[list.0].prev, key);
+        self.join(tail, key);
+        next != Key::NONE
     }
 
+    /// The node must be in no list.
     pub(super) fn push_front(&mut self, list: List, key: Key, deadline: Instant) {
-        let head = std::mem::replace(&mut self.nodes[list.0].next, key);
+        let head = mem::replace(&mut self.nodes[list.0].next, key);
         self.nodes[head].prev = key;
-        self.place(key, deadline, list.0, head);
+        let node = &mut self.nodes[key];
+        (node.deadline, node.prev, node.next) = (deadline, list.0, head);
     }
 
     /// Takes the node out of its list. Returns whether it was in one.
@@ -102,12 +113,6 @@ impl<T: Default> Lists<T> {
         } = self.nodes.remove(front.0);
         self.join(last, self.nodes[back.0].next);
         self.join(back.0, first);
-    }
-
-    #[inline(always)]
-    fn place(&mut self, key: Key, deadline: Instant, prev: Key, next: Key) {
-        let node = &mut self.nodes[key];
-        (node.deadline, node.prev, node.next) = (deadline, prev, next);
     }
 
     #[inline(always)]

@@ -89,12 +89,9 @@ impl<T: Default> Store<T> {
     /// Gives the node a deadline, behind any equal ones. "Never" leaves it unscheduled.
     #[inline(always)]
     pub(crate) fn schedule(&mut self, key: Key, deadline: Instant) {
-        self.unschedule(key);
         if deadline == Instant::NEVER {
-            self.lists.nodes[key].deadline = deadline;
-            return;
+            return self.schedule_never(key);
         }
-        self.scheduled += 1;
         let rank = match self.marks.first() {
             Some(&latest) if latest <= deadline => 0,
             _ => self.marks.partition_point(|&mark| mark > deadline),
@@ -104,14 +101,22 @@ impl<T: Default> Store<T> {
             return self.schedule_below_all_marks(key, deadline);
         };
         self.marks[rank] = deadline;
-        self.lists.push_back(queue.list, key, deadline);
+        self.scheduled += usize::from(!self.lists.move_to_back(queue.list, key, deadline));
         if !queue.in_heap && rank + 1 < count {
             self.enter_heap(rank, deadline);
         }
     }
 
     #[inline(never)]
+    fn schedule_never(&mut self, key: Key) {
+        self.unschedule(key);
+        self.lists.nodes[key].deadline = Instant::NEVER;
+    }
+
+    #[inline(never)]
     fn schedule_below_all_marks(&mut self, key: Key, deadline: Instant) {
+        self.unschedule(key);
+        self.scheduled += 1;
         if self.queues.len() > 2 * self.queues_after_sweep + FEW_QUEUES {
             self.sweep();
         }
@@ -127,7 +132,7 @@ impl<T: Default> Store<T> {
             self.enter_heap(youngest, head);
         }
         let list = self.lists.new_list();
-        self.lists.push_back(list, key, deadline);
+        self.lists.move_to_back(list, key, deadline);
         self.queues.push(Queue {
             list,
             in_heap: false,

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::task::{Context, RawWakerVTable, Waker};
 
 use super::address::{Address, MAX_SLOTS, RuntimeId, VTABLE};
-use super::cell::{Cell, LocalTask};
+use super::cell::{Cell, LocalTask, Task};
 use super::join_handle::JoinHandle;
 use super::mailbox::{Letter, Mailbox};
 use super::priority::Priority;
@@ -30,7 +30,7 @@ const LOOKAHEAD: usize = 6;
 const CACHE_LINE: usize = 64;
 const PREFETCHED_BYTES: usize = 4 * CACHE_LINE;
 
-/// Below this many tasks they are all in cache, and prefetching is only overhead.
+/// Below this many tasks they are all in the second cache, and a glance ahead is enough.
 const FEW_TASKS: usize = 2048;
 
 pub(crate) struct Scheduler {
@@ -229,6 +229,8 @@ impl Scheduler {
         }
         if tasks.slots.len() > FEW_TASKS {
             tasks.prefetch();
+        } else if let Some(next) = tasks.upcoming_task(1) {
+            sys::prefetch(std::ptr::from_ref(next).cast());
         }
         let task = tasks.slots[slot].take();
         drop(tasks);
@@ -328,13 +330,15 @@ impl Scheduler {
 
 impl Tasks {
     #[inline]
+    fn upcoming_task(&self, distance: usize) -> Option<&dyn Task> {
+        self.slots.get(self.queue.upcoming(distance)?)?.as_deref()
+    }
+
+    #[inline]
     fn prefetch(&self) {
-        let Some(near) = self.queue.upcoming(LOOKAHEAD) else {
-            return;
-        };
-        if let Some(Some(task)) = self.slots.get(near) {
-            let start = std::ptr::from_ref(&**task).cast::<u8>();
-            let last = size_of_val(&**task).min(PREFETCHED_BYTES) - 1;
+        if let Some(task) = self.upcoming_task(LOOKAHEAD) {
+            let start = std::ptr::from_ref(task).cast::<u8>();
+            let last = size_of_val(task).min(PREFETCHED_BYTES) - 1;
             for offset in (0..last).step_by(CACHE_LINE).chain([last]) {
                 sys::prefetch(start.wrapping_add(offset));
             }
