@@ -390,6 +390,22 @@ fn timers_of_one_duration_share_a_heap_entry() {
 }
 
 #[test]
+fn cancelled_event_moves_to_the_runtime_that_arms_it_again() {
+    let [first, second] = [(); 2].map(|()| dueline::Runtime::new().unwrap());
+    let calls = Rc::new(RefCell::new(0));
+    let counted = Rc::clone(&calls);
+    let event = first.block_on(async {
+        let event = event::timer(HOUR).on(move |_, _| *counted.borrow_mut() += 1);
+        event.cancel();
+        event
+    });
+    second.block_on(async { event.rearm(ms(1)) });
+    drop(first);
+    second.drain();
+    assert_eq!(*calls.borrow(), 1);
+}
+
+#[test]
 fn panic_of_a_callback_comes_out_with_its_payload() {
     let arm = || drop(event::timer(ms(1)).persist().on(|_, _| panic_any(7_u8)));
     let payload = catch_unwind(|| event::run(arm)).unwrap_err();

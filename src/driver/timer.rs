@@ -42,7 +42,7 @@ pub(crate) struct Timer {
 }
 
 // A timer that is returned through memory is written in pieces and read whole, which stalls the
-// processor. So the constructors are always inlined.
+// processor. So constructors are small and inlined, and what they call returns in registers.
 impl Timer {
     #[inline(always)]
     fn new(deadline: Instant, home: HomeId, phase: Phase) -> Self {
@@ -58,14 +58,23 @@ impl Timer {
 
     #[inline(always)]
     pub(crate) fn after(span: Span) -> Self {
-        Self::fresh(clock::now().plus(span))
+        #[inline(never)]
+        fn start(span: Span) -> (Instant, Key) {
+            (clock::now().plus(span), clock_witness())
+        }
+        let (deadline, node) = start(span);
+        Self::fresh_with(deadline, node)
     }
 
     #[inline(always)]
     pub(crate) fn at(deadline: Instant) -> Self {
-        // For the reading that it takes if the deadline may be past: the first poll goes by that.
-        clock::has_reached(deadline);
-        Self::fresh(deadline)
+        #[inline(never)]
+        fn start(deadline: Instant) -> Key {
+            // For the reading that it takes if the deadline may be past: the first poll goes by that.
+            clock::has_reached(deadline);
+            clock_witness()
+        }
+        Self::fresh_with(deadline, start(deadline))
     }
 
     /// Counts from its first poll, or from the driver's next reading of the clock after that.
@@ -81,10 +90,13 @@ impl Timer {
     /// Like [`at`](Self::at), but a deadline that has only just passed may wait for the next turn.
     #[inline(always)]
     pub(crate) fn fresh(deadline: Instant) -> Self {
+        Self::fresh_with(deadline, clock_witness())
+    }
+
+    #[inline(always)]
+    fn fresh_with(deadline: Instant, node: Key) -> Self {
         let mut timer = Self::new(deadline, current::home(), Phase::Fresh);
-        if !clock::current().is_real() {
-            timer.node = local::reserve_idle();
-        }
+        timer.node = node;
         timer
     }
 
@@ -356,6 +368,16 @@ impl Timer {
         } else {
             release_elsewhere(self.home, node);
         }
+    }
+}
+
+/// The node that a fresh timer needs, if any: see invariant 2.
+#[inline(always)]
+fn clock_witness() -> Key {
+    if clock::current().is_real() {
+        Key::NONE
+    } else {
+        local::reserve_idle()
     }
 }
 

@@ -7,17 +7,22 @@ use std::task::{Context, Poll, Waker};
 
 use super::handle::Shared;
 use super::{Cause, Event};
-use crate::task::{Priority, escalate_panic, spawn_parked};
+use crate::task::{Priority, escalate_panic, is_in_another_runtime, spawn_parked};
 use crate::unwind;
 
-/// An event's side of its task. There is one task at most, which ends when nothing is pending.
+/// An event's side of its task. One task at most serves it, and ends when nothing is pending.
 pub(super) struct Task {
     /// `None` while there is no task.
     waker: RefCell<Option<Waker>>,
     /// Whether the task is making calls, after which it looks at the event anyway.
     is_serving: Cell<bool>,
+    /// How many tasks the event has had. Only the last serves it.
+    spawned: Cell<Generation>,
     priority: Priority,
 }
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Generation(u32);
 
 impl Task {
     #[inline]
@@ -25,6 +30,7 @@ impl Task {
         Self {
             waker: RefCell::new(None),
             is_serving: Cell::new(false),
+            spawned: Cell::new(Generation(0)),
             priority,
         }
     }
@@ -39,12 +45,15 @@ impl Task {
         }
     }
 
-    /// A new task waits to be woken.
+    /// A new task waits to be woken. An idle event takes one in place of its task on another runtime.
     #[inline]
     #[track_caller]
     pub(super) fn ensure_spawned(&self, event: &Event) {
-        if self.waker.borrow().is_none() {
-            let waker = spawn_parked(self.priority, Serve(Rc::downgrade(&event.0))).expect(
+        let is_left_behind = |waker: &Waker| is_in_another_runtime(waker) && !event.is_pending();
+        if self.waker.borrow().as_ref().is_none_or(is_left_behind) {
+            let generation = Generation(self.spawned.get().0.wrapping_add(1));
+            self.spawned.set(generation);
+            let waker = spawn_parked(self.priority, Serve(Rc::downgrade(&event.0), generation)).expect(
                 "there is no runtime on this thread: arm events inside `event::run` or `block_on`",
             );
             self.waker.replace(Some(waker));
@@ -52,13 +61,20 @@ impl Task {
     }
 }
 
-struct Serve(Weak<Shared>);
+struct Serve(Weak<Shared>, Generation);
+
+impl Serve {
+    fn event(&self) -> Option<Event> {
+        let shared = self.0.upgrade()?;
+        (shared.task.spawned.get() == self.1).then_some(Event(shared))
+    }
+}
 
 impl Future for Serve {
     type Output = ();
 
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
-        let Some(event) = self.0.upgrade().map(Event) else {
+        let Some(event) = self.event() else {
             return Poll::Ready(());
         };
         unwind::catch(|| serve(&event, cx)).unwrap_or_else(|panic| {
@@ -71,7 +87,7 @@ impl Future for Serve {
 /// However the task ends (finished, by a panic or with its runtime), the event is left disarmed.
 impl Drop for Serve {
     fn drop(&mut self) {
-        if let Some(event) = self.0.upgrade().map(Event) {
+        if let Some(event) = self.event() {
             event.0.task.waker.take();
             event.0.task.is_serving.set(false);
             event.cancel();

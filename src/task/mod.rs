@@ -35,6 +35,6 @@ pub use join_handle::JoinHandle;
 pub use join_set::JoinSet;
 pub(crate) use mailbox::Mailbox;
 pub use priority::Priority;
-pub(crate) use scheduler::{Next, Scheduler, escalate_panic, spawn_parked};
+pub(crate) use scheduler::{Next, Scheduler, escalate_panic, is_in_another_runtime, spawn_parked};
 pub use scheduler::{spawn, spawn_with_priority};
 pub use yielding::{consume_budget, yield_now};

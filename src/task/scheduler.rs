@@ -116,6 +116,13 @@ pub(crate) fn spawn_parked(
     Some(running.admit(Cell::detached(future), priority).waker())
 }
 
+/// Whether a runtime is running on this thread, and `waker` is a task of some other one.
+#[inline]
+pub(crate) fn is_in_another_runtime(waker: &Waker) -> bool {
+    let runtime = Address(waker.data().addr()).runtime();
+    RUNNING.with(|running| running.with(|scheduler| scheduler.id != runtime)) == Some(true)
+}
+
 /// Makes the running loop unwind with `panic`, straight after the current poll.
 pub(crate) fn escalate_panic(panic: Payload) {
     if let Some(scheduler) = RUNNING.with(Ambient::get) {

@@ -21,7 +21,7 @@ use crate::driver::Timer;
 /// assert_eq!(start.elapsed(), Duration::from_secs(5));
 /// # });
 /// ```
-#[inline(always)]
+#[inline]
 pub fn sleep(duration: Duration) -> Sleep {
     Sleep(Timer::after(duration.into()))
 }
@@ -37,7 +37,7 @@ pub fn sleep(duration: Duration) -> Sleep {
 /// assert_eq!(Instant::now(), deadline);
 /// # });
 /// ```
-#[inline(always)]
+#[inline]
 pub fn sleep_until(deadline: Instant) -> Sleep {
     Sleep(Timer::at(deadline))
 }

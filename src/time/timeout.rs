@@ -24,7 +24,7 @@ use crate::driver::Timer;
 /// assert!(timeout(limit, sleep(Duration::from_secs(6))).await.is_err());
 /// # });
 /// ```
-#[inline(always)]
+#[inline]
 pub fn timeout<F: IntoFuture>(duration: Duration, future: F) -> Timeout<F::IntoFuture> {
     Timeout {
         timer: Timer::after(duration.into()),
@@ -45,7 +45,7 @@ pub fn timeout<F: IntoFuture>(duration: Duration, future: F) -> Timeout<F::IntoF
 /// assert!(time::timeout_at(deadline, step()).await.is_err());
 /// # });
 /// ```
-#[inline(always)]
+#[inline]
 pub fn timeout_at<F: IntoFuture>(deadline: Instant, future: F) -> Timeout<F::IntoFuture> {
     Timeout {
         timer: Timer::at(deadline),
