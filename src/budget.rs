@@ -8,15 +8,47 @@ thread_local! {
     /// `None` outside a runtime, where there is no limit.
     static LEFT: Cell<Option<u8>> = const { Cell::new(None) };
     static GRANT: Cell<Grant> = const { Cell::new(Grant(0)) };
-    /// How many operations have been refused, and in which poll.
-    static REFUSALS: Cell<(Grant, u32)> = const { Cell::new((Grant(0), 0)) };
+    static REFUSALS: Cell<Refusals> = const { Cell::new(Refusals::none(Grant(0))) };
 }
 
 const FULL: u8 = 128;
 
-/// A caller that is refused this often in one poll is not going back to the loop: it is a nested
-/// executor, say. It gets a new budget.
-const MOST_REFUSALS: u32 = 4096;
+/// A run of refusals in one poll, with no success between them.
+///
+/// A caller that keeps coming back to the same operation is not going back to the loop: it is a nested
+/// executor, say. A long run alone does not show that, as a task may wait on any number of operations.
+#[derive(Clone, Copy)]
+struct Refusals {
+    grant: Grant,
+    count: u64,
+    /// The address of one refused operation. Another is picked each time `count` doubles.
+    watched: usize,
+    returns_to_watched: u8,
+}
+
+impl Refusals {
+    const fn none(grant: Grant) -> Self {
+        Self {
+            grant,
+            count: 0,
+            watched: 0,
+            returns_to_watched: 0,
+        }
+    }
+
+    /// Counts one more, and returns whether the caller is going round in circles.
+    fn is_circling_after(&mut self, operation: usize) -> bool {
+        const FEWEST: u64 = 4096;
+        const MOST_RETURNS: u8 = 8;
+        self.count += 1;
+        if self.count >= FEWEST && self.count.is_power_of_two() {
+            (self.watched, self.returns_to_watched) = (operation, 0);
+        } else if operation == self.watched {
+            self.returns_to_watched += 1;
+        }
+        self.returns_to_watched == MOST_RETURNS
+    }
+}
 
 /// Tells one poll of a task from the next.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -82,6 +114,7 @@ impl Turnstile {
     fn refuses(&mut self) -> bool {
         let grant = GRANT.get();
         let this_poll = grant.fingerprint();
+        let mut refusals = REFUSALS.replace(Refusals::none(grant));
         if self
             .yielded_in
             .replace(this_poll)
@@ -89,13 +122,15 @@ impl Turnstile {
         {
             return false;
         }
-        let (counted_in, count) = REFUSALS.get();
-        let count = if counted_in == grant { count + 1 } else { 1 };
-        REFUSALS.set((grant, count % MOST_REFUSALS));
-        if count == MOST_REFUSALS {
-            LEFT.set(Some(FULL));
+        if refusals.grant != grant {
+            refusals = Refusals::none(grant);
         }
-        count < MOST_REFUSALS
+        if refusals.is_circling_after(std::ptr::from_mut(self).addr()) {
+            LEFT.set(Some(FULL));
+            return false;
+        }
+        REFUSALS.set(refusals);
+        true
     }
 
     /// Whether the budget is spent.

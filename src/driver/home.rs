@@ -14,6 +14,7 @@ use crate::clock::{Clock, Instant};
 use crate::slab::Key;
 use crate::sync::Mutex;
 use crate::sync::atomic::{AtomicBool, AtomicUsize};
+use crate::unwind;
 
 pub(super) struct Home {
     state: Mutex<State>,
@@ -97,7 +98,8 @@ impl Home {
             Status::Open { unpark } => Arc::clone(unpark),
             Status::Closed { .. } => return,
         };
-        unpark.wake_by_ref();
+        // The caller may be half way through arming a timer.
+        unwind::contain(move || unpark.wake_by_ref());
     }
 
     /// Returns `false` if the driver is gone, having woken the timer's task.

@@ -16,6 +16,10 @@ use crate::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 
 const CAPACITY: usize = 128;
 
+/// The last entries are for releases alone. In `timer = sleep(d)` the release comes between the new
+/// timer's reading of the clock and its arming, and stamps paid there would put it out of order.
+const KEPT_FOR_RELEASES: usize = 8;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Change {
     At(Instant),
@@ -78,12 +82,13 @@ impl Journal {
         }
     }
 
+    /// Whether the journal must be applied once `change` is pushed.
     #[inline]
-    pub(super) fn has_room(&self) -> bool {
-        self.len.load(Relaxed) < CAPACITY
+    pub(super) fn is_filled_by(&self, change: Change) -> bool {
+        let is_release = matches!(change, Change::Release(_));
+        self.len.load(Relaxed) >= CAPACITY - 1 - if is_release { 0 } else { KEPT_FOR_RELEASES }
     }
 
-    /// There must be room.
     #[inline]
     pub(super) fn push(&self, node: Key, change: Change) {
         let len = self.len.load(Relaxed);
@@ -131,21 +136,25 @@ impl Journal {
         self.owes_stamps.load(Relaxed)
     }
 
-    /// Turns every `After` into `Stamped`. Returns whether there is an `At` among them.
+    /// Turns every `After` into `Stamped`. Returns whether they belong after the `At`s: there is one,
+    /// and no other thread has had an earlier reading, which an `At` could tie with.
     pub(super) fn pay_stamps(&self, now: Instant) -> bool {
         let mut stamps = self.stamps.lock();
-        let mut has_deadline = false;
+        let (mut has_deadline, mut was_read) = (false, false);
         for entry in self.entries() {
             match entry.get() {
                 (node, Change::After(span)) => _ = pay(entry, node, now.plus(span), &mut stamps),
                 // Again, over any earlier stamp of the same node.
-                (node, Change::Stamped(deadline)) => stamps.set(node, deadline),
+                (node, Change::Stamped(deadline)) => {
+                    stamps.set(node, deadline);
+                    was_read = true;
+                }
                 (_, Change::At(_)) => has_deadline = true,
                 (_, Change::Release(_)) => {}
             }
         }
         self.owes_stamps.store(false, Relaxed);
-        has_deadline
+        has_deadline && !was_read
     }
 
     /// No stamp may be owed.

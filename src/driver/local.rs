@@ -39,7 +39,7 @@ pub(super) fn record(node: Key, change: Change) {
     let push_if_routine = |core: &Core| {
         let is_routine = !follows_mail(core, change)
             && !is_sooner_than_promised(core, change)
-            && core.home.journal.has_room();
+            && !core.home.journal.is_filled_by(change);
         is_routine.then(|| core.home.journal.push(node, change))
     };
     if current::peek(push_if_routine).is_none() {
@@ -54,10 +54,11 @@ fn record_in_full(node: Key, change: Change) {
     if follows_mail(&core, change) {
         core.collect_mail();
     }
-    if !core.home.journal.has_room() {
+    let is_full = core.home.journal.is_filled_by(change);
+    core.home.journal.push(node, change);
+    if is_full {
         core.flush();
     }
-    core.home.journal.push(node, change);
     if is_sooner_than_promised(&core, change) {
         core.unpark();
     }

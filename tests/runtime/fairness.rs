@@ -153,3 +153,33 @@ fn there_is_no_budget_outside_a_runtime() {
         assert!((0..1000).all(|_| sleep(Duration::ZERO).now_or_never().is_some()));
     });
 }
+
+#[test]
+fn timeout_elapses_around_a_loop_over_any_number_of_finished_sleeps() {
+    for count in [4096, 5000, 20_000] {
+        run(async move || {
+            let mut finished: Vec<_> = (0..count).map(|_| sleep(Duration::ZERO)).collect();
+            let endless = poll_fn(|cx| {
+                loop {
+                    let polls = finished.iter_mut().map(|timer| timer.poll_unpin(cx));
+                    if polls.filter(Poll::is_ready).count() == 0 {
+                        return Poll::<()>::Pending;
+                    }
+                }
+            });
+            assert!(timeout(ms(20), endless).await.is_err());
+        });
+    }
+}
+
+#[test]
+fn spent_budget_does_not_hang_a_nested_executor_with_many_sleeps() {
+    run(async || {
+        let mut finished: Vec<_> = (0..5000).map(|_| sleep(Duration::ZERO)).collect();
+        for _ in 0..500 {
+            futures::executor::block_on(select_all(&mut finished));
+            while sleep(Duration::ZERO).now_or_never().is_none() {}
+        }
+        assert!(finished.iter().any(time::Sleep::is_elapsed));
+    });
+}

@@ -202,3 +202,23 @@ fn timer_after_one_that_fired_is_woken_too() {
         }
     });
 }
+
+#[test]
+fn replacing_and_resetting_sleeps_of_one_duration_takes_one_heap_entry() {
+    run(async || {
+        let mut timers = Vec::new();
+        for _ in 0..1000 {
+            timers.push(waiting(sleep(HOUR)).await);
+        }
+        let mut random = Rng::with_seed(8);
+        for timer in &mut timers {
+            if random.bool() {
+                timer.reset_after(HOUR);
+            } else {
+                *timer = sleep(HOUR);
+                assert!(poll_once(timer).await.is_pending());
+            }
+        }
+        assert_eq!(metrics().heap_entries, 1);
+    });
+}

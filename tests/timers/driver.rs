@@ -218,3 +218,15 @@ fn clock_controls_panic_in_the_wrong_state() {
         assert!(panic_message(time::pause).contains("pause"));
     });
 }
+
+#[test]
+fn panicking_unpark_waker_strands_no_timer() {
+    let driver = Driver::new(calling(|| panic!("the host has gone")));
+    let _entered = driver.enter();
+    let probe = Probe::new();
+    let mut timer = probe.arm(sleep(HOUR));
+    elsewhere(|| timer.reset_after(2 * HOUR));
+    assert_eq!(metrics().timers, 1);
+    drop(timer);
+    assert!(metrics().timers == 0 && !probe.is_held());
+}

@@ -10,7 +10,7 @@ use futures::executor::block_on;
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
 
-use crate::support::wakers::Probe;
+use crate::support::wakers::{Probe, armed};
 use crate::support::{
     HOUR, Log, elsewhere, ms, paused_runtime, poll_once, runtime, secs, until, watchdog,
 };
@@ -212,4 +212,18 @@ fn runtime_can_be_dropped_during_thread_exit() {
         (runtime, timer)
     });
     assert_eq!(log.len(), 2);
+}
+
+#[test]
+fn reset_after_keeps_its_turn_among_ties_when_its_deadline_is_read_elsewhere() {
+    runtime().block_on(async {
+        let log = Log::new();
+        let mut first = armed(&log.waker(1), sleep(HOUR));
+        first.reset_after(HOUR);
+        let tie = elsewhere(|| first.deadline());
+        let _second = armed(&log.waker(2), time::sleep_until(tie));
+        time::pause();
+        time::advance(HOUR).await;
+        assert_eq!(log.take(), [1, 2]);
+    });
 }
