@@ -64,7 +64,7 @@ async fn cost_of_replacing<R: Runtime, S: Future>(
     let sleeps = sleeps.leak();
 
     let mut rng = setup.rng();
-    measure::batches::<R>(setup, async || {
+    let cost = measure::batches::<R>(setup, async || {
         with_context(|cx| {
             for _ in 0..BATCH {
                 let slot = &mut sleeps[rng.usize(..setup.size)];
@@ -78,15 +78,22 @@ async fn cost_of_replacing<R: Runtime, S: Future>(
         R::turn().await;
         BATCH
     })
-    .await
+    .await;
+
+    // Nothing else polls a sleep twice, so nothing else would notice that they were running out.
+    with_context(|cx| {
+        sleeps
+            .iter_mut()
+            .take(BATCH)
+            .for_each(|sleep| arm(sleep, cx))
+    })
+    .await;
+    cost
 }
 
 #[inline]
 fn arm(sleep: &mut Pin<Box<impl Future>>, cx: &mut Context<'_>) {
-    assert!(
-        sleep.as_mut().poll(cx).is_pending(),
-        "a sleep was over when it began"
-    );
+    assert!(sleep.as_mut().poll(cx).is_pending(), "a long sleep ran out");
 }
 
 fn with_context<T>(mut work: impl FnMut(&mut Context<'_>) -> T) -> impl Future<Output = T> {

@@ -56,21 +56,29 @@ pub async fn unordered<R: Runtime>(setup: Setup) -> Figures {
 /// The sleeps are first polled latest first: the worst order for a queue that is sorted by arrival.
 pub async fn backwards<R: Runtime>(setup: Setup) -> Figures {
     let nap = setup.round_time();
-    let mut sleeps = Vec::with_capacity(setup.size);
-    let mut armed = Vec::with_capacity(setup.size);
+    // The boxes are kept from round to round, for the reason given in `churn`.
+    let mut boxes: Vec<_> = (0..setup.size).map(|_| Box::pin(None)).collect();
     let round = async || {
         let earliest = Instant::now() + nap;
-        sleeps.extend((0..setup.size).map(|_| Box::pin(R::Time::sleep(nap))));
-        while let Some(mut sleep) = sleeps.pop() {
+        for slot in &mut boxes {
+            slot.set(Some(R::Time::sleep(nap)));
+        }
+        for slot in boxes.iter_mut().rev() {
+            let sleep = slot.as_mut().as_pin_mut().expect("every box was filled");
             // One may be over already, if the machine stalled.
-            if poll_once(&mut sleep).await.is_none() {
-                armed.push(sleep);
+            if poll_once(sleep).await.is_some() {
+                slot.set(None);
             }
         }
-        while let Some(sleep) = armed.pop() {
-            sleep.await;
+        for (index, slot) in boxes.iter_mut().enumerate() {
+            if let Some(sleep) = slot.as_mut().as_pin_mut() {
+                sleep.await;
+            }
+            slot.set(None);
+            if index == 0 {
+                lateness::since(earliest);
+            }
         }
-        lateness::since(earliest);
         setup.size
     };
     measure::batches::<R>(setup, round).await.figures()
