@@ -41,6 +41,12 @@ macro_rules! hosted {
     };
 }
 
+macro_rules! delays {
+    ($($workload:tt)+) => {
+        entrants!([HostedDelay::HOSTED, HostedFuturesTimer::HOSTED], $($workload)+)
+    };
+}
+
 macro_rules! dueline_and_tokio {
     ($($workload:tt)+) => {
         entrants!([Dueline::DEFAULT, Tokio::DEFAULT], $($workload)+)

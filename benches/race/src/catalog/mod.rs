@@ -165,6 +165,8 @@ fn width() -> Vec<Row> {
         ),
         Row::new("unordered", MODEST_SIZES, runtimes!(fire::unordered())),
         Row::new("backwards", MODEST_SIZES, runtimes!(fire::backwards())),
+        Row::new("delay", MODEST_SIZES, delays!(churn::sleeps(One))),
+        Row::new("delay-reset", MODEST_SIZES, delays!(idle::reset_after())),
         Row::new("paused", MODEST_SIZES, paused),
         Row::new(
             "spawn-join",

@@ -14,7 +14,7 @@ use futures_util::FutureExt;
 
 pub use self::adapter::{Callbacks, Deadlines, EventLoop, IdleTimer, Runtime, Ticker, Timers};
 pub use self::compio::Compio;
-pub use self::dueline::{Dueline, HostedDueline};
+pub use self::dueline::{Dueline, HostedDelay, HostedDueline};
 pub use self::libevent::Libevent;
 pub use self::monoio::Monoio;
 pub use self::smol::{HostedFuturesTimer, Smol};

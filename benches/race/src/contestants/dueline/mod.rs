@@ -7,7 +7,7 @@ use std::pin::Pin;
 use std::time::Duration;
 
 use dueline::time::{self, Instant, Interval, Sleep};
-use dueline::{Builder, Precision};
+use dueline::{Builder, Delay, Precision};
 use futures_util::FutureExt;
 
 use super::smol::AsyncExecutor;
@@ -37,6 +37,29 @@ pub type HostedDueline = AsyncExecutor<DuelineTime>;
 
 impl HostedDueline {
     pub const HOSTED: Contestant<Self> = Contestant::new("dueline", Role::Ours, Self::parking);
+}
+
+/// The stand-in for futures-timer's type.
+pub type HostedDelay = AsyncExecutor<Delay>;
+
+impl HostedDelay {
+    pub const HOSTED: Contestant<Self> = Contestant::new("dueline", Role::Ours, Self::parking);
+}
+
+impl Timers for Delay {
+    fn sleep(duration: Duration) -> impl Future {
+        Self::new(duration)
+    }
+
+    fn idle_timer(duration: Duration) -> impl IdleTimer {
+        Self::new(duration)
+    }
+}
+
+impl IdleTimer for Delay {
+    fn reset_after(mut self: Pin<&mut Self>, duration: Duration) {
+        self.reset(duration);
+    }
 }
 
 impl Runtime for Dueline {
