@@ -34,7 +34,7 @@ pub fn run_in_child(heat: &Heat, entrant: &Entrant, options: &Options) -> Result
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || sender.send(io::read_to_string(stdout)));
 
-    let limit = Duration::from_secs(options.limit);
+    let limit = options.limit();
     let Ok(output) = receiver.recv_timeout(limit) else {
         child.kill()?;
         child.wait()?;

@@ -28,6 +28,7 @@ fn main() -> ExitCode {
 }
 
 fn run(options: &Options) -> Result<(), String> {
+    options.check()?;
     let groups = catalog::groups();
     let heats = selection::select(&groups, options)?;
     if options.list {
@@ -38,6 +39,9 @@ fn run(options: &Options) -> Result<(), String> {
         return cell::run_here(&heats, options);
     }
 
+    if !monoio::utils::detect_uring() {
+        println!("io_uring is not available here: monoio and compio are not at their best.\n");
+    }
     let results = race::run(&heats, options);
     let standings = report::standings(&results);
     for group in &standings {

@@ -1,13 +1,18 @@
 //! The command line.
 
 use std::num::{NonZeroU64, NonZeroUsize};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::Duration;
 
 use argh::FromArgs;
 
 use crate::setup::Setup;
+
+const DEFAULT_LIMIT: NonZeroU64 = NonZeroU64::new(30).unwrap();
+
+/// A year. The peers' wheels do not reach much further.
+const LONGEST_TIMEOUT_SECS: u64 = 365 * 24 * 60 * 60;
 
 /// Race dueline against its peers, and print the results as Markdown.
 #[derive(FromArgs)]
@@ -46,8 +51,8 @@ pub struct Options {
     span: Option<NonZeroU64>,
 
     /// seconds after which a cell is stopped (default: 30)
-    #[argh(option, default = "30")]
-    pub limit: u64,
+    #[argh(option, default = "DEFAULT_LIMIT")]
+    limit: NonZeroU64,
 
     /// run everything once at a tiny size, to check that it works
     #[argh(switch)]
@@ -63,6 +68,43 @@ pub struct Options {
 }
 
 impl Options {
+    /// Refuses what would otherwise go wrong only once the race is under way, or over.
+    pub fn check(&self) -> Result<(), String> {
+        if self.mix.0.iter().any(|it| it.get() > LONGEST_TIMEOUT_SECS) {
+            return Err(format!(
+                "--mix takes timeouts of up to {LONGEST_TIMEOUT_SECS} s"
+            ));
+        }
+        if self
+            .mix
+            .0
+            .iter()
+            .any(|it| self.span() >= Duration::from_secs(it.get()))
+        {
+            return Err("--span must be shorter than every timeout in --mix".into());
+        }
+        if !self.cell && self.span() >= self.limit() {
+            return Err("--span must be shorter than --limit".into());
+        }
+        if let Some(chart) = &self.chart {
+            let is_in_a_directory = Path::new(".")
+                .join(chart)
+                .parent()
+                .is_some_and(Path::is_dir);
+            if chart.is_dir() || !is_in_a_directory {
+                return Err(format!(
+                    "--chart takes a file in a directory that exists, not {}",
+                    chart.display()
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn limit(&self) -> Duration {
+        Duration::from_secs(self.limit.get())
+    }
+
     pub fn runs(&self) -> usize {
         let default = if self.small { 1 } else { 3 };
         self.runs.map_or(default, NonZeroUsize::get)
@@ -74,7 +116,7 @@ impl Options {
             size,
             seed: self.seed,
             mix: Vec::leak(seconds.map(Duration::from_secs).collect()),
-            span: Duration::from_millis(self.span_millis()),
+            span: self.span(),
             small: self.small,
         }
     }
@@ -88,15 +130,15 @@ impl Options {
             "--mix".into(),
             mix.join(","),
             "--span".into(),
-            self.span_millis().to_string(),
+            self.span().as_millis().to_string(),
         ];
         arguments.extend(self.small.then(|| "--small".into()));
         arguments
     }
 
-    fn span_millis(&self) -> u64 {
+    fn span(&self) -> Duration {
         let default = if self.small { 5 } else { 200 };
-        self.span.map_or(default, NonZeroU64::get)
+        Duration::from_millis(self.span.map_or(default, NonZeroU64::get))
     }
 }
 

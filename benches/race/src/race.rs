@@ -72,9 +72,12 @@ pub fn run<'a>(heats: &'a [Heat<'a>], options: &Options) -> Vec<CellResult<'a>> 
         for (index, (heat, cells)) in heats.iter().zip(&mut results).enumerate() {
             let (step, steps) = (run * heats.len() + index + 1, runs * heats.len());
             eprint!("[{step}/{steps}, {} s] {heat}:", start.elapsed().as_secs());
-            // Each run starts with another contestant, so that none always follows the same one.
-            for turn in 0..cells.len() {
-                let cell = &mut cells[(turn + run) % heat.entrants.len()];
+            // Each run starts with another contestant and goes the other way round, so that none
+            // always follows the same one.
+            let count = cells.len();
+            for turn in 0..count {
+                let offset = if run % 2 == 0 { turn } else { count - turn };
+                let cell = &mut cells[(run + offset) % count];
                 let outcome = cell.run_again(options);
                 eprint!("  {} {outcome}", cell.entrant.name);
             }

@@ -18,7 +18,7 @@ pub struct Row {
     /// The sizes to run by default. Empty if the workload has no size.
     pub sizes: &'static [usize],
     /// The sizes at which the row means something. It sits out the others.
-    pub meaningful_sizes: RangeInclusive<usize>,
+    meaningful_sizes: RangeInclusive<usize>,
     pub entrants: Vec<Entrant>,
 }
 
@@ -27,7 +27,7 @@ impl Row {
         Self {
             name,
             sizes,
-            meaningful_sizes: 1..=usize::MAX,
+            meaningful_sizes: 1..=u32::MAX as usize,
             entrants,
         }
     }
@@ -40,6 +40,17 @@ impl Row {
     pub fn at_most(mut self, size: usize) -> Self {
         self.meaningful_sizes = *self.meaningful_sizes.start()..=size;
         self
+    }
+
+    pub fn check_size(&self, size: usize) -> Result<(), String> {
+        let (&smallest, &largest) = (self.meaningful_sizes.start(), self.meaningful_sizes.end());
+        if size < smallest {
+            Err(format!("the row's smallest size is {smallest}"))
+        } else if size > largest {
+            Err(format!("the row's largest size is {largest}"))
+        } else {
+            Ok(())
+        }
     }
 
     /// Adds entrants whose part in this row is not their usual one.

@@ -75,6 +75,13 @@ pub fn select<'a>(groups: &'a [Group], options: &Options) -> Result<Vec<Heat<'a>
             .flat_map(|filter| filter.sizes(row, options))
             .collect();
         for size in sizes {
+            if let Some(size) = size
+                && !options.small
+                && let Err(reason) = row.check_size(size)
+            {
+                eprintln!("{}/{size} is left out: {reason}", row.name);
+                continue;
+            }
             let entrants: Vec<_> = (row.entrants.iter())
                 .filter(|entrant| is_wanted(entrant, options) && installed.allows(entrant))
                 .collect();
@@ -135,8 +142,7 @@ impl<'a> Filter<'a> {
             (None, None) if options.small => vec![SMALL_SIZE],
             (None, None) => row.sizes.to_vec(),
         };
-        let is_usable = |size: &usize| options.small || row.meaningful_sizes.contains(size);
-        sizes.into_iter().filter(is_usable).map(Some).collect()
+        sizes.into_iter().map(Some).collect()
     }
 }
 

@@ -25,6 +25,8 @@ pub struct Line<'a> {
 
 /// How one of our entrants did over several lines.
 pub struct Summary<'a> {
+    /// How many of the lines have a ratio. The others are not in the mean.
+    pub ratios: usize,
     pub geometric_mean: f64,
     pub worst_ratio: f64,
     pub worst_label: &'a str,
@@ -129,6 +131,7 @@ impl<'a> Summary<'a> {
         let log_sum: f64 = ratios.iter().map(|(ratio, _)| ratio.ln()).sum();
         let geometric_mean = (log_sum / ratios.len() as f64).exp();
         Some(Self {
+            ratios: ratios.len(),
             geometric_mean,
             worst_ratio,
             worst_label,

@@ -79,9 +79,11 @@ impl Table<'_> {
                 if let Some(summary) = Summary::of(lines, ours) {
                     writeln!(
                         f,
-                        "- {ours}, {}: geometric mean **{}×**, worst {}× ({})",
+                        "- {ours}, {}: geometric mean **{}×** over {} of {} rows, worst {}× ({})",
                         lines[0].unit,
                         rounded(summary.geometric_mean),
+                        summary.ratios,
+                        lines.len(),
                         rounded(summary.worst_ratio),
                         summary.worst_label,
                     )?;
