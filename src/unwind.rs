@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::task::Waker;
 
 pub(crate) type Payload = Box<dyn Any + Send>;
 
@@ -17,5 +18,13 @@ pub(crate) fn contain(foreign: impl FnOnce()) {
     // The payload's own destructor may panic too.
     while let Err(payload) = outcome {
         outcome = catch(|| drop(payload));
+    }
+}
+
+/// Wakes each in turn, whichever of them panic. No lock may be held.
+#[inline]
+pub(crate) fn wake_all(wakers: impl IntoIterator<Item = Waker>) {
+    for waker in wakers {
+        contain(|| waker.wake());
     }
 }

@@ -10,11 +10,11 @@ use std::time::Duration;
 use mio::{Events, Poll, Token};
 
 use super::parking::Parking;
-use super::readiness::wake_all;
 use super::sources::Sources;
 use crate::ambient::Scope;
 use crate::clock::Instant;
 use crate::sys::PollAlarm;
+use crate::unwind::wake_all;
 
 const UNPARK: Token = Token(usize::MAX - 1);
 const ALARM: Token = Token(usize::MAX - 2);
@@ -138,7 +138,7 @@ impl Reactor {
             events.clear();
         }
         let woke = !to_wake.is_empty();
-        wake_all(&mut to_wake);
+        wake_all(to_wake.drain(..));
         self.to_wake.set(to_wake);
         woke
     }

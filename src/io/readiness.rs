@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 
 use super::waiters::Waiters;
 use crate::sys::source::Direction;
-use crate::unwind;
+use crate::unwind::wake_all;
 
 const READY: u32 = 1;
 /// A close, an error or urgent data lies ahead, and will bring no event of its own.
@@ -82,7 +82,7 @@ impl Half {
             Some(waker)
         };
         drop(waiters);
-        wake_all(&mut to_wake);
+        wake_all(to_wake);
         unchanged
     }
 
@@ -90,7 +90,7 @@ impl Half {
     pub(super) fn set_ready(&self) {
         let mut to_wake = Vec::new();
         self.raise(READY, &mut to_wake);
-        wake_all(&mut to_wake);
+        wake_all(to_wake);
     }
 
     #[cfg(feature = "net")]
@@ -142,13 +142,5 @@ impl Readiness {
     pub(super) fn orphan(&self, to_wake: &mut Vec<Waker>) {
         self.read.raise(ORPHANED, to_wake);
         self.write.raise(ORPHANED, to_wake);
-    }
-}
-
-/// Empties `wakers`. No lock may be held.
-#[inline]
-pub(super) fn wake_all(wakers: &mut Vec<Waker>) {
-    for waker in wakers.drain(..) {
-        unwind::contain(|| waker.wake());
     }
 }

@@ -119,8 +119,9 @@ mod for_sockets {
     use std::task::{Wake, Waker};
 
     use super::{Direction, Registered, Source, io};
-    use crate::io::readiness::{Readiness, wake_all};
+    use crate::io::readiness::Readiness;
     use crate::sys::source::probe;
+    use crate::unwind::wake_all;
 
     struct Broadcast(Arc<Readiness>, Direction);
 
@@ -132,7 +133,7 @@ mod for_sockets {
         fn wake_by_ref(self: &Arc<Self>) {
             let mut to_wake = Vec::new();
             self.0.half(self.1).take_waiters(&mut to_wake);
-            wake_all(&mut to_wake);
+            wake_all(to_wake);
         }
     }
 

@@ -9,9 +9,10 @@ use mio::{Events, Registry, Token};
 use parking_lot::Mutex;
 use slab::Slab;
 
-use super::readiness::{Readiness, wake_all};
+use super::readiness::Readiness;
 use crate::ambient::{Ambient, Scope};
 use crate::sys::source::{Source, Watch};
+use crate::unwind::wake_all;
 
 thread_local! {
     static CURRENT: Ambient<Arc<Sources>> = const { Ambient::new() };
@@ -91,7 +92,7 @@ impl Sources {
         for (_, readiness) in &table.entries {
             readiness.orphan(&mut to_wake);
         }
-        wake_all(&mut to_wake);
+        wake_all(to_wake);
     }
 
     fn edit<R>(&self, change: impl FnOnce(&mut Table) -> io::Result<R>) -> io::Result<R> {

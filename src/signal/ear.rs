@@ -28,9 +28,7 @@ impl Wake for Everyone {
             .filter_map(|(_, waker)| waker.take())
             .collect();
         drop(waiters);
-        for waker in wakers {
-            unwind::contain(|| waker.wake());
-        }
+        unwind::wake_all(wakers);
     }
 }
 

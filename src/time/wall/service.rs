@@ -75,9 +75,7 @@ impl Service {
     fn serve(&self) {
         loop {
             self.alarm.wait();
-            for waker in self.take_due() {
-                unwind::contain(|| waker.wake());
-            }
+            unwind::wake_all(self.take_due());
         }
     }
 
