@@ -8,8 +8,6 @@
 
 #[cfg(unix)]
 mod async_fd;
-#[cfg(all(test, dueline_loom))]
-mod loom_tests;
 mod parking;
 mod reactor;
 mod readiness;
@@ -19,6 +17,8 @@ mod waiters;
 
 #[cfg(unix)]
 pub use async_fd::Async;
+#[cfg(all(test, dueline_loom))]
+pub(crate) use parking::Parking;
 pub(crate) use reactor::Reactor;
 pub(crate) use registered::Registered;
 

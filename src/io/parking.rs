@@ -9,25 +9,25 @@ const PARKED: u8 = 1;
 const NOTIFIED: u8 = 2;
 
 /// Every change is a swap, so the loop sees all that was done before any notification it clears.
-pub(super) struct Parking(AtomicU8);
+pub(crate) struct Parking(AtomicU8);
 
 impl Parking {
-    pub(super) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self(AtomicU8::new(RUNNING))
     }
 
     /// Returns whether the loop may block: no one has notified it since it last parked.
     /// Either way it must then call `unparked`, and look for work again.
-    pub(super) fn try_park(&self) -> bool {
+    pub(crate) fn try_park(&self) -> bool {
         self.0.swap(PARKED, AcqRel) != NOTIFIED
     }
 
-    pub(super) fn unparked(&self) {
+    pub(crate) fn unparked(&self) {
         self.0.swap(RUNNING, AcqRel);
     }
 
     /// Returns whether the loop's wait must be interrupted.
-    pub(super) fn notify(&self) -> bool {
+    pub(crate) fn notify(&self) -> bool {
         self.0.swap(NOTIFIED, AcqRel) == PARKED
     }
 }

@@ -1,4 +1,4 @@
-//! The methods that a socket takes unchanged from the one it wraps, which its `socket` returns.
+//! What every socket takes unchanged from the one it wraps, which its `socket` returns.
 
 /// Each line is a method of `$std` that never waits, and its example.
 macro_rules! delegate {

@@ -6,7 +6,8 @@ use std::rc::Rc;
 use std::task::{Context, Poll};
 
 use super::handle::Handle;
-use super::precision::{Lead, Precision};
+use super::lead::Lead;
+use super::precision::Precision;
 use crate::budget;
 use crate::clock::{self, Clock, Instant, Span};
 use crate::driver::{Driver, Holdable, InertWakers};

@@ -5,6 +5,9 @@ mod builder;
 mod event_loop;
 mod handle;
 mod join_set;
+mod lead;
+#[cfg(all(test, dueline_loom))]
+mod loom_tests;
 mod precision;
 
 use std::pin::pin;

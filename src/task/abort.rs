@@ -1,29 +1,12 @@
-//! Naming and aborting a task, whatever its output type.
+//! Aborting a task, whatever its output type.
 
 use std::fmt;
-use std::num::NonZeroU64;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::sync::atomic::Ordering::{Acquire, Release, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use super::address::Address;
-
-/// Tells one task from every other in the process. It says nothing of the order of spawning.
-///
-/// ```
-/// # dueline::block_on(async {
-/// let (first, second) = (dueline::spawn(async {}), dueline::spawn(async {}));
-/// assert_ne!(first.id(), second.id());
-/// # });
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Id(NonZeroU64);
-
-impl fmt::Display for Id {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
+use super::id::Id;
 
 /// Can abort a task, but not wait for it. Dropping it leaves the task running.
 ///
@@ -48,9 +31,8 @@ struct Control {
 
 impl AbortHandle {
     pub(super) fn new(address: Address, finished: bool) -> Self {
-        static ISSUED: AtomicU64 = AtomicU64::new(0);
         Self(Arc::new(Control {
-            id: Id(NonZeroU64::MIN.saturating_add(ISSUED.fetch_add(1, Relaxed))),
+            id: Id::issue(),
             address: AtomicUsize::new(address.0),
             aborted: AtomicBool::new(false),
             finished: AtomicBool::new(finished),

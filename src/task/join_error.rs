@@ -5,7 +5,7 @@ use std::{fmt, io};
 
 use parking_lot::Mutex;
 
-use super::abort::Id;
+use super::id::Id;
 use crate::unwind::Payload;
 
 /// A task panicked, or was cancelled: aborted, or dropped with its runtime.

@@ -7,8 +7,9 @@ use std::task::{Context, Poll, Waker, ready};
 
 use triomphe::Arc;
 
-use super::abort::{AbortHandle, Id};
+use super::abort::AbortHandle;
 use super::address::Address;
+use super::id::Id;
 use super::join_error::JoinError;
 use super::outcome::Outcome;
 use super::scheduler;

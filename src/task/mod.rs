@@ -17,6 +17,7 @@ mod address;
 mod bit_set;
 mod cell;
 mod fifo;
+mod id;
 mod join_error;
 mod join_handle;
 mod join_set;
@@ -28,8 +29,9 @@ mod scheduler;
 mod yielding;
 
 pub use crate::runtime::spawn_blocking;
-pub use abort::{AbortHandle, Id};
+pub use abort::AbortHandle;
 pub(crate) use cell::{SendTask, send_task};
+pub use id::Id;
 pub use join_error::JoinError;
 pub use join_handle::JoinHandle;
 pub use join_set::JoinSet;

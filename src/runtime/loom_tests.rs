@@ -8,7 +8,7 @@ use std::task::{Wake, Waker};
 use futures::FutureExt;
 use loom::thread;
 
-use super::parking::Parking;
+use crate::io::Parking;
 use crate::sync::atomic::AtomicBool;
 use crate::sync::bell::Bell;
 use crate::sync::model;
