@@ -1,6 +1,15 @@
 //! Readiness of file descriptors.
 //!
 //! On Unix, `Async` lets tasks wait on any descriptor that can be polled.
+//!
+//! ```
+//! # #[cfg(unix)]
+//! dueline::block_on(async {
+//!     let (ours, _theirs) = std::os::unix::net::UnixStream::pair()?;
+//!     dueline::io::Async::new(ours)?.writable().await
+//! })?;
+//! # std::io::Result::Ok(())
+//! ```
 #![cfg_attr(
     not(any(unix, feature = "net")),
     allow(unused, reason = "Windows can watch only sockets")

@@ -1,7 +1,8 @@
 //! TCP, UDP and Unix sockets.
 //!
-//! They have std's methods, async where they wait. Streams, and shared references to them, implement
-//! futures-io's `AsyncRead` and `AsyncWrite`.
+//! They have std's methods, async where they wait, except for `set_nonblocking` and the timeouts of
+//! `UdpSocket`: use [`timeout`](crate::time::timeout) for the latter. Streams, and shared references to
+//! them, implement futures-io's `AsyncRead` and `AsyncWrite`.
 //!
 //! A socket is served by the runtime that made it, and an accepted one by its listener's. It may be
 //! used on any thread while that runtime runs, and its reads, writes and accepts fail once the runtime

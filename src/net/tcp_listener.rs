@@ -94,6 +94,9 @@ impl TcpListener {
 
     /// The results of [`accept`](Self::accept), as a stream that never ends.
     ///
+    /// # Cancel safety
+    /// No connection is lost if `next()` is cancelled or the stream is dropped.
+    ///
     /// ```
     /// # use dueline::net::{TcpListener, TcpStream};
     /// # use futures::StreamExt;

@@ -77,6 +77,9 @@ impl UnixListener {
 
     /// The results of [`accept`](Self::accept), as a stream that never ends.
     ///
+    /// # Cancel safety
+    /// No connection is lost if `next()` is cancelled or the stream is dropped.
+    ///
     #[doc = example!(UnixListener:
         "let _client = UnixStream::connect(&path).await?;",
         "let mut stream = socket.incoming().next().await.unwrap()?;",

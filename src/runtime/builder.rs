@@ -65,7 +65,8 @@ impl Builder {
     /// Makes the runtime.
     ///
     /// # Errors
-    /// If the system refuses its file descriptors: four, on Linux.
+    /// If the system refuses its file descriptors: four, on Linux. Also past the limit on runtimes
+    /// alive at once, which is 1,023 on 32-bit targets.
     ///
     /// # Examples
     /// ```

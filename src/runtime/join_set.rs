@@ -25,7 +25,7 @@ impl<T: Send + 'static> JoinSet<T> {
     ///
     /// # Panics
     ///
-    /// Outside a runtime.
+    /// As [`spawn_blocking`](crate::spawn_blocking) does.
     ///
     /// # Examples
     /// ```
@@ -45,6 +45,9 @@ impl<T: Send + 'static> JoinSet<T> {
 
     /// Like [`spawn_blocking`](Self::spawn_blocking), on the runtime of `handle` and from any thread.
     ///
+    /// # Panics
+    /// If the system will not start even one thread.
+    ///
     /// ```
     /// # dueline::block_on(async {
     /// let mut set = dueline::task::JoinSet::new();
@@ -52,6 +55,7 @@ impl<T: Send + 'static> JoinSet<T> {
     /// assert_eq!(set.join_all().await, [42]);
     /// # });
     /// ```
+    #[track_caller]
     pub fn spawn_blocking_on<F>(&mut self, job: F, handle: &Handle) -> AbortHandle
     where
         F: FnOnce() -> T + Send + 'static,

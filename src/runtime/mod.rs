@@ -61,7 +61,8 @@ impl Runtime {
     /// A runtime with the default settings.
     ///
     /// # Errors
-    /// If the system refuses its file descriptors: four, on Linux.
+    /// If the system refuses its file descriptors: four, on Linux. Also past the limit on runtimes
+    /// alive at once, which is 1,023 on 32-bit targets.
     ///
     /// # Examples
     /// ```

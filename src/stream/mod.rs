@@ -4,6 +4,14 @@
 //! is, and keeps what it has taken from that stream in itself, so a cancelled `next()` loses
 //! nothing. In a dueline runtime they make their task yield now and then, even if the stream is
 //! always ready.
+//!
+//! ```
+//! use dueline::{stream::TimeExt, time::Duration};
+//! use futures::{StreamExt, stream};
+//!
+//! let batches = stream::iter(1..=3).chunks_timeout(2, Duration::from_secs(1));
+//! assert_eq!(futures::executor::block_on(batches.collect::<Vec<_>>()), [vec![1, 2], vec![3]]);
+//! ```
 
 mod accessors;
 mod chunks_timeout;

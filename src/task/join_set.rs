@@ -140,7 +140,7 @@ impl<T> JoinSet<T> {
     ///
     /// # Panics
     ///
-    /// Outside a runtime.
+    /// As [`spawn`](crate::spawn) does: outside a runtime, or past the limit on tasks.
     ///
     /// # Examples
     /// ```
@@ -164,7 +164,7 @@ impl<T> JoinSet<T> {
     ///
     /// # Panics
     ///
-    /// Outside a runtime.
+    /// As [`spawn`](crate::spawn) does: outside a runtime, or past the limit on tasks.
     ///
     /// # Examples
     /// ```

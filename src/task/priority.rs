@@ -23,10 +23,27 @@ pub struct Priority(pub u8);
 
 impl Priority {
     /// Ahead of ordinary tasks.
+    ///
+    /// ```
+    /// # use dueline::Priority;
+    /// assert!(Priority::HIGH < Priority::NORMAL);
+    /// ```
     pub const HIGH: Priority = Priority(64);
+
     /// That of [`spawn`](crate::spawn) and [`block_on`](crate::block_on).
+    ///
+    /// ```
+    /// # use dueline::Priority;
+    /// assert_eq!(Priority::default(), Priority::NORMAL);
+    /// ```
     pub const NORMAL: Priority = Priority(128);
+
     /// Behind ordinary tasks.
+    ///
+    /// ```
+    /// # use dueline::Priority;
+    /// assert!(Priority::LOW > Priority::NORMAL);
+    /// ```
     pub const LOW: Priority = Priority(192);
 }
 

@@ -10,6 +10,9 @@ use crate::budget::Turnstile;
 /// Tasks of lower priority get no turn from it. Under another executor it wakes the task and returns
 /// `Pending` once.
 ///
+/// # Cancel safety
+/// Dropping the future loses nothing.
+///
 /// ```
 /// # dueline::block_on(async {
 /// let other = dueline::spawn(async {});
@@ -33,6 +36,9 @@ pub fn yield_now() -> impl Future<Output = ()> + Send + Sync + Unpin {
 ///
 /// A task has 128 units for each poll, and each of dueline's operations spends one as it succeeds.
 /// Call this in a long loop that awaits none of them. Outside a runtime it never yields.
+///
+/// # Cancel safety
+/// Dropping the future loses nothing.
 ///
 /// ```
 /// # dueline::block_on(async {

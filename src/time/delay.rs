@@ -13,7 +13,7 @@ use crate::driver::Timer;
 /// It has futures-timer's API, so a rename in Cargo.toml replaces that crate:
 ///
 /// ```toml
-/// futures-timer = { package = "dueline", version = "0.1", default-features = false }
+/// futures-timer = { package = "dueline", path = "../dueline", default-features = false }
 /// ```
 ///
 /// It fires even while the thread's own runtime is blocked or paused.

@@ -1,4 +1,12 @@
 //! The error of a timeout.
+//!
+//! ```
+//! use dueline::time::{Duration, error::Elapsed, timeout};
+//!
+//! let silence = timeout(Duration::from_millis(1), std::future::pending::<()>());
+//! let error: Elapsed = futures::executor::block_on(silence).unwrap_err();
+//! assert_eq!(error.to_string(), "deadline has elapsed");
+//! ```
 
 use std::{fmt, io};
 

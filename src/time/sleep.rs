@@ -12,6 +12,9 @@ use crate::driver::Timer;
 
 /// Waits until `duration` has passed since this call. `Duration::MAX` means never.
 ///
+/// # Cancel safety
+/// Dropping the [`Sleep`] cancels the wait, and nothing else.
+///
 /// ```
 /// # use dueline::time::{Duration, Instant, sleep};
 /// # dueline::block_on(async {
@@ -27,6 +30,9 @@ pub fn sleep(duration: Duration) -> Sleep {
 }
 
 /// Waits until `deadline`. One that is already past is ready on the first poll.
+///
+/// # Cancel safety
+/// Dropping the [`Sleep`] cancels the wait, and nothing else.
 ///
 /// ```
 /// # use dueline::time::{self, Duration, Instant};
@@ -47,6 +53,9 @@ pub fn sleep_until(deadline: Instant) -> Sleep {
 /// It is armed by its first poll, is served by the driver where it was last polled, and is cancelled
 /// by dropping it. It allocates nothing of its own and needs no pinning. Once finished it stays ready
 /// until it is reset.
+///
+/// # Panics
+/// When polled, if the background thread is needed and the system will not start it.
 ///
 /// # Cancel safety
 /// Awaiting `&mut Sleep` can be cancelled: the deadline stands.

@@ -15,6 +15,12 @@ use crate::driver::Timer;
 ///
 /// The limit is checked only when `future` yields, so it cannot stop one that blocks.
 ///
+/// # Errors
+/// The future gives [`Elapsed`] if the time runs out first.
+///
+/// # Cancel safety
+/// That of `future`: see [`Timeout`].
+///
 /// ```
 /// # use dueline::time::{Duration, sleep, timeout};
 /// # dueline::block_on(async {
@@ -33,6 +39,12 @@ pub fn timeout<F: IntoFuture>(duration: Duration, future: F) -> Timeout<F::IntoF
 }
 
 /// Gives `future` until `deadline`.
+///
+/// # Errors
+/// The future gives [`Elapsed`] if the time runs out first.
+///
+/// # Cancel safety
+/// That of `future`: see [`Timeout`].
 ///
 /// ```
 /// # use dueline::time::{self, Duration, Instant, sleep};
@@ -57,6 +69,12 @@ pub fn timeout_at<F: IntoFuture>(deadline: Instant, future: F) -> Timeout<F::Int
 ///
 /// It costs nothing if the future is ready at once. In a runtime it reads no clock even if not: it
 /// counts from the loop's next reading, which is later, never earlier.
+///
+/// # Errors
+/// The future gives [`Elapsed`] if the time runs out first.
+///
+/// # Cancel safety
+/// That of `future`: see [`Timeout`].
 ///
 /// ```
 /// # use dueline::time::{self, Duration, Instant, sleep};
