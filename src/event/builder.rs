@@ -124,6 +124,7 @@ impl Builder {
     /// # Panics
     /// Outside a runtime.
     ///
+    /// # Examples
     /// ```
     /// # use std::time::Duration;
     /// # use dueline::event;

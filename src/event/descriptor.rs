@@ -18,6 +18,7 @@ use crate::io::Async;
 /// Fails outside a runtime, with no descriptor left, or if `io` cannot be polled, as a regular
 /// file cannot on Linux.
 ///
+/// # Examples
 /// ```
 /// use std::io::{Read, Write};
 /// use std::os::unix::net::UnixStream;
@@ -45,6 +46,7 @@ pub fn readable(io: impl AsFd + 'static) -> io::Result<Builder> {
 /// # Errors
 /// As for [`readable`].
 ///
+/// # Examples
 /// ```
 /// use std::os::unix::net::UnixStream;
 ///

@@ -69,6 +69,7 @@ impl Event {
     /// # Panics
     /// If the event is no longer pending and there is no runtime to arm it on.
     ///
+    /// # Examples
     /// ```
     /// # use std::time::Duration;
     /// # use dueline::event;
@@ -109,6 +110,7 @@ impl Event {
     /// # Panics
     /// As [`rearm`](Self::rearm) does.
     ///
+    /// # Examples
     /// ```
     /// use std::time::Duration;
     ///

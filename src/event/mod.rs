@@ -69,6 +69,7 @@ pub enum Cause {
 /// # Panics
 /// Inside a runtime, if a runtime cannot be built, or with the payload of a callback that panics.
 ///
+/// # Examples
 /// ```
 /// use std::time::Duration;
 ///

@@ -15,6 +15,7 @@ use crate::signal::{Ear, SignalKind, Subscription};
 /// # Errors
 /// As for [`signal::signal`](crate::signal::signal).
 ///
+/// # Examples
 /// ```
 /// use std::time::Duration;
 ///

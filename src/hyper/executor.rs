@@ -3,9 +3,9 @@
 /// Runs hyper's futures, such as HTTP/2 streams, with [`spawn`](crate::spawn). They need not be `Send`.
 ///
 /// # Panics
-///
 /// `execute` panics outside a dueline runtime.
 ///
+/// # Examples
 /// ```
 /// use dueline::hyper::{Executor, Timer};
 ///

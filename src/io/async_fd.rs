@@ -42,6 +42,7 @@ impl<T: AsFd> Async<T> {
     /// Fails outside a runtime, if the descriptor is registered already, or if it cannot be polled,
     /// as a regular file cannot on Linux.
     ///
+    /// # Examples
     /// ```
     /// # use std::{io::{Read, Write}, os::unix::net::UnixStream};
     /// # dueline::block_on(async {
@@ -61,6 +62,7 @@ impl<T: AsFd> Async<T> {
     /// # Errors
     /// As for [`new`](Self::new).
     ///
+    /// # Examples
     /// ```
     /// # use std::{io::{Read, Write}, os::unix::net::UnixStream};
     /// # dueline::block_on(async {
@@ -84,6 +86,7 @@ impl<T: AsFd> Async<T> {
     /// # Cancel safety
     /// It consumes nothing.
     ///
+    /// # Examples
     /// ```
     /// # use std::{io::Write, os::unix::net::UnixStream};
     /// # dueline::block_on(async {
@@ -106,6 +109,7 @@ impl<T: AsFd> Async<T> {
     /// # Cancel safety
     /// It consumes nothing.
     ///
+    /// # Examples
     /// ```
     /// # use std::{io::{Read, Write}, os::unix::net::UnixStream};
     /// # dueline::block_on(async {
@@ -124,6 +128,7 @@ impl<T: AsFd> Async<T> {
     /// # Errors
     /// Fails if the runtime is gone.
     ///
+    /// # Examples
     /// ```
     /// # use std::{io::{Read, Write}, os::unix::net::UnixStream};
     /// # dueline::block_on(async {
@@ -142,6 +147,7 @@ impl<T: AsFd> Async<T> {
     /// # Errors
     /// Fails if the runtime is gone.
     ///
+    /// # Examples
     /// ```
     /// # use std::{io::{Read, Write}, os::unix::net::UnixStream};
     /// # dueline::block_on(async {
@@ -163,6 +169,7 @@ impl<T: AsFd> Async<T> {
     /// # Cancel safety
     /// It completes in the same poll as the operation, so no result is lost.
     ///
+    /// # Examples
     /// ```
     /// # use std::{io::{Read, Write}, os::unix::net::UnixStream};
     /// # dueline::block_on(async {
@@ -184,6 +191,7 @@ impl<T: AsFd> Async<T> {
     /// # Cancel safety
     /// It completes in the same poll as the operation, so no result is lost.
     ///
+    /// # Examples
     /// ```
     /// # use std::{io::{Read, Write}, os::unix::net::UnixStream};
     /// # dueline::block_on(async {
@@ -231,6 +239,7 @@ impl<T> Async<T> {
     /// # Errors
     /// None: the signature is that of `async-io`.
     ///
+    /// # Examples
     /// ```
     /// # use std::{io::{Read, Write}, os::unix::net::UnixStream};
     /// # dueline::block_on(async {

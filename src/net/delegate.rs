@@ -8,6 +8,7 @@ macro_rules! delegate {
         /// # Errors
         #[doc = concat!("Those of [`", $std, "::", stringify!($method), "`].")]
         ///
+        /// # Examples
         #[doc = $example]
         pub fn $method(&self, $($argument: $type),*) -> std::io::Result<$output> {
             self.socket().$method($($argument),*)
@@ -44,6 +45,7 @@ macro_rules! std_conversions {
         /// # Errors
         /// Fails outside a runtime, or if the system cannot watch another socket.
         ///
+        /// # Examples
         #[doc = example!($socket:
                             "# let standard = socket.into_std()?;",
                             concat!("let socket = ", stringify!($socket), "::from_std(standard)?;"),
@@ -59,6 +61,7 @@ macro_rules! std_conversions {
         /// # Errors
         /// None: the signature is tokio's.
         ///
+        /// # Examples
         #[doc = example!($socket:
                             "let standard = socket.into_std()?;",
                             "standard.set_nonblocking(false)?;",

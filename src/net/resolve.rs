@@ -106,6 +106,7 @@ impl<T: Sealed + ?Sized> Sealed for &T {
 /// # Cancel safety
 /// A lookup that has started runs to its end on its thread, and the answer is dropped.
 ///
+/// # Examples
 /// ```
 /// let mut addresses = dueline::block_on(dueline::net::lookup_host("localhost:80"))?;
 /// assert!(addresses.all(|address| address.ip().is_loopback()));

@@ -111,6 +111,7 @@ macro_rules! stream_api {
                 /// # Errors
                 /// Fails if `limit` is zero.
                 ///
+                /// # Examples
                 #[doc = example!($stream:
                             "socket.set_read_timeout(Some(Duration::from_millis(10)))?;",
                             "let error = socket.read(&mut [0; 64]).await.unwrap_err();",
@@ -125,6 +126,7 @@ macro_rules! stream_api {
                 /// # Errors
                 /// Fails if `limit` is zero.
                 ///
+                /// # Examples
                 #[doc = example!($stream:
                             "socket.set_write_timeout(Some(Duration::from_millis(10)))?;",
                             "// The peer never reads.",
@@ -140,6 +142,7 @@ macro_rules! stream_api {
                 /// # Errors
                 /// None: the signature is std's.
                 ///
+                /// # Examples
                 #[doc = example!($stream: "assert_eq!(socket.read_timeout()?, None);")]
                 pub fn read_timeout(&self) -> io::Result<Option<Duration>> {
                     Ok(self.0.timeout(Direction::Read))
@@ -150,6 +153,7 @@ macro_rules! stream_api {
                 /// # Errors
                 /// None: the signature is std's.
                 ///
+                /// # Examples
                 #[doc = example!($stream: "assert_eq!(socket.write_timeout()?, None);")]
                 pub fn write_timeout(&self) -> io::Result<Option<Duration>> {
                     Ok(self.0.timeout(Direction::Write))
@@ -162,6 +166,7 @@ macro_rules! stream_api {
                 /// On some systems, [`NotConnected`](io::ErrorKind::NotConnected) if the connection
                 /// is over already.
                 ///
+                /// # Examples
                 #[doc = example!($stream:
                             "socket.shutdown(std::net::Shutdown::Write)?;",
                             "assert_eq!(peer.read(&mut [0; 64]).await?, 0);",
@@ -181,6 +186,7 @@ macro_rules! stream_api {
                 /// # Errors
                 /// Fails if descriptors have run out or the runtime is gone.
                 ///
+                /// # Examples
                 #[doc = example!($stream:
                             r#"socket.try_clone()?.write_all(b"hi").await?;"#,
                             "peer.read_exact(&mut [0; 2]).await?;",

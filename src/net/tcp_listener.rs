@@ -38,6 +38,7 @@ impl TcpListener {
     /// # Cancel safety
     /// Dropping the future leaves nothing bound.
     ///
+    /// # Examples
     #[doc = example!(Nothing:
         r#"let listener = TcpListener::bind("localhost:0").await?;"#,
         r#"println!("listening on {}", listener.local_addr()?);"#,
@@ -53,6 +54,7 @@ impl TcpListener {
     /// Fails outside a runtime, if the address cannot be bound, and with
     /// [`Unsupported`](io::ErrorKind::Unsupported) where there is no `SO_REUSEPORT`, as on Windows.
     ///
+    /// # Examples
     /// ```
     /// # use dueline::net::TcpListener;
     /// # #[cfg(unix)]
@@ -82,6 +84,7 @@ impl TcpListener {
     /// # Cancel safety
     /// No connection is lost.
     ///
+    /// # Examples
     #[doc = example!(TcpListener:
         "let client = TcpStream::connect(socket.local_addr()?).await?;",
         "let (_stream, peer) = socket.accept().await?;",
@@ -97,6 +100,7 @@ impl TcpListener {
     /// # Cancel safety
     /// No connection is lost if `next()` is cancelled or the stream is dropped.
     ///
+    /// # Examples
     /// ```
     /// # use dueline::net::{TcpListener, TcpStream};
     /// # use futures::StreamExt;
@@ -116,6 +120,7 @@ impl TcpListener {
     /// # Errors
     /// Fails if descriptors have run out or the runtime is gone.
     ///
+    /// # Examples
     #[doc = example!(TcpListener:
         "assert_eq!(socket.try_clone()?.local_addr()?, socket.local_addr()?);",
     )]

@@ -46,6 +46,7 @@ impl TcpStream {
     /// # Cancel safety
     /// Dropping the future closes the socket.
     ///
+    /// # Examples
     #[doc = example!(TcpListener:
         "# let port = socket.local_addr()?.port();",
         r#"let mut stream = TcpStream::connect(("127.0.0.1", port)).await?;"#,
@@ -63,6 +64,7 @@ impl TcpStream {
     /// # Cancel safety
     /// Dropping the future closes the socket.
     ///
+    /// # Examples
     #[doc = example!(TcpListener:
         "# let address = socket.local_addr()?;",
         "let stream = TcpStream::connect_timeout(&address, Duration::from_secs(30)).await?;",
@@ -92,6 +94,7 @@ impl TcpStream {
     /// # Cancel safety
     /// It consumes nothing.
     ///
+    /// # Examples
     #[doc = example!(TcpStream:
         r#"peer.write_all(b"!").await?;"#,
         "assert_eq!(socket.peek(&mut [0; 64]).await?, 1);",

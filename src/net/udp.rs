@@ -41,6 +41,7 @@ impl UdpSocket {
     /// # Cancel safety
     /// Dropping the future leaves nothing bound.
     ///
+    /// # Examples
     #[doc = example!(Nothing:
         r#"let socket = UdpSocket::bind("127.0.0.1:0").await?;"#,
         r#"println!("bound to {}", socket.local_addr()?);"#,
@@ -58,6 +59,7 @@ impl UdpSocket {
     /// # Cancel safety
     /// If it is cancelled, the peer is unchanged.
     ///
+    /// # Examples
     #[doc = example!(UdpSocket:
         "socket.connect(peer.local_addr()?).await?;",
         r#"socket.send(b"ping").await?;"#,
@@ -74,6 +76,7 @@ impl UdpSocket {
     /// # Cancel safety
     /// If it is cancelled, nothing has been sent.
     ///
+    /// # Examples
     #[doc = example!(UdpSocket:
         r#"assert_eq!(socket.send_to(b"ping", peer.local_addr()?).await?, 4);"#,
     )]
@@ -93,6 +96,7 @@ impl UdpSocket {
     /// # Cancel safety
     /// If it is cancelled, nothing has been sent.
     ///
+    /// # Examples
     #[doc = example!(UdpSocket:
         "socket.connect(peer.local_addr()?).await?;",
         r#"assert_eq!(socket.send(b"ping").await?, 4);"#,
@@ -111,6 +115,7 @@ impl UdpSocket {
     /// # Cancel safety
     /// No datagram is lost.
     ///
+    /// # Examples
     #[doc = example!(UdpSocket:
         r#"peer.send(b"ping").await?;"#,
         "assert_eq!(socket.recv_from(&mut [0; 1500]).await?, (4, peer.local_addr()?));",
@@ -129,6 +134,7 @@ impl UdpSocket {
     /// # Cancel safety
     /// No datagram is lost.
     ///
+    /// # Examples
     #[doc = example!(UdpSocket:
         r#"peer.send(b"ping").await?;"#,
         "assert_eq!(socket.recv(&mut [0; 1500]).await?, 4);",
@@ -147,6 +153,7 @@ impl UdpSocket {
     /// # Cancel safety
     /// It consumes nothing.
     ///
+    /// # Examples
     #[doc = example!(UdpSocket:
         r#"peer.send(b"ping").await?;"#,
         "let peeked = socket.peek_from(&mut [0; 1500]).await?;",
@@ -166,6 +173,7 @@ impl UdpSocket {
     /// # Cancel safety
     /// It consumes nothing.
     ///
+    /// # Examples
     #[doc = example!(UdpSocket:
         r#"peer.send(b"ping").await?;"#,
         "assert_eq!(socket.peek(&mut [0; 1500]).await?, 4);",
@@ -182,6 +190,7 @@ impl UdpSocket {
     /// # Errors
     /// Fails if descriptors have run out or the runtime is gone.
     ///
+    /// # Examples
     #[doc = example!(UdpSocket:
         "assert_eq!(socket.try_clone()?.local_addr()?, socket.local_addr()?);",
     )]

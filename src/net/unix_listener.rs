@@ -34,6 +34,7 @@ impl UnixListener {
     /// # Errors
     /// Fails outside a runtime, or if the path exists, is too long or cannot be written.
     ///
+    /// # Examples
     #[doc = example!(UnixPath:
         "let _listener = UnixListener::bind(&path)?;",
         "assert!(path.exists());",
@@ -47,6 +48,7 @@ impl UnixListener {
     /// # Errors
     /// Those of [`bind`](Self::bind).
     ///
+    /// # Examples
     #[doc = example!(UnixPath:
         "let address = std::os::unix::net::SocketAddr::from_pathname(&path)?;",
         "let _listener = UnixListener::bind_addr(&address)?;",
@@ -65,6 +67,7 @@ impl UnixListener {
     /// # Cancel safety
     /// No connection is lost.
     ///
+    /// # Examples
     #[doc = example!(UnixListener:
         "let _client = UnixStream::connect(&path).await?;",
         "let (mut stream, _peer) = socket.accept().await?;",
@@ -80,6 +83,7 @@ impl UnixListener {
     /// # Cancel safety
     /// No connection is lost if `next()` is cancelled or the stream is dropped.
     ///
+    /// # Examples
     #[doc = example!(UnixListener:
         "let _client = UnixStream::connect(&path).await?;",
         "let mut stream = socket.incoming().next().await.unwrap()?;",
@@ -94,6 +98,7 @@ impl UnixListener {
     /// # Errors
     /// Fails if descriptors have run out or the runtime is gone.
     ///
+    /// # Examples
     #[doc = example!(UnixListener:
         "let twin = socket.try_clone()?;",
         "let _client = UnixStream::connect(&path).await?;",

@@ -38,6 +38,7 @@ impl UnixStream {
     /// # Cancel safety
     /// Dropping the future leaves no connection behind.
     ///
+    /// # Examples
     #[doc = example!(UnixListener:
         "let mut stream = UnixStream::connect(&path).await?;",
         r#"stream.write_all(b"hello").await?;"#,
@@ -55,6 +56,7 @@ impl UnixStream {
     /// # Cancel safety
     /// Dropping the future leaves no connection behind.
     ///
+    /// # Examples
     #[doc = example!(UnixListener:
         "let address = std::os::unix::net::SocketAddr::from_pathname(&path)?;",
         "let _stream = UnixStream::connect_addr(&address).await?;",
@@ -78,6 +80,7 @@ impl UnixStream {
     /// # Errors
     /// Fails outside a runtime, or if descriptors have run out.
     ///
+    /// # Examples
     #[doc = example!(Nothing:
         "let (mut left, mut right) = UnixStream::pair()?;",
         r#"left.write_all(b"!").await?;"#,

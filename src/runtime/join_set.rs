@@ -24,7 +24,6 @@ impl<T: Send + 'static> JoinSet<T> {
     /// started it cannot be aborted.
     ///
     /// # Panics
-    ///
     /// As [`spawn_blocking`](crate::spawn_blocking) does.
     ///
     /// # Examples
@@ -48,6 +47,7 @@ impl<T: Send + 'static> JoinSet<T> {
     /// # Panics
     /// If the system will not start even one thread.
     ///
+    /// # Examples
     /// ```
     /// # dueline::block_on(async {
     /// let mut set = dueline::task::JoinSet::new();

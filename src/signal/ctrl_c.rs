@@ -32,6 +32,7 @@ enum Leftover {
 /// `select!` loop misses nothing. The process keeps one such listener: where several loops must
 /// each be told, or a loop is hot, give each a [`signal`](super::signal) of its own.
 ///
+/// # Examples
 /// ```
 /// use dueline::signal::ctrl_c;
 /// use dueline::time::{Duration, timeout};

@@ -17,6 +17,7 @@ use super::{Ear, SignalKind, Subscription};
 /// `SIGSEGV`). It also fails outside a runtime, or if no file descriptor is left for the process's
 /// first listener; later ones need none.
 ///
+/// # Examples
 /// ```
 /// use dueline::signal::{SignalKind, signal};
 ///
@@ -66,6 +67,7 @@ impl Signal {
     /// # Cancel safety
     /// Dropping the future loses no signal.
     ///
+    /// # Examples
     /// ```
     /// # use dueline::signal::{SignalKind, signal};
     /// # use rustix::process::{Signal, getpid, kill_process};

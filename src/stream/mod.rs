@@ -33,10 +33,10 @@ pub use timeout::Timeout;
 /// Adds timeouts, rate limits and batching to every [`Stream`].
 ///
 /// # Cancel safety
-///
 /// Calling `next()` on any of these adaptors is cancel safe: no item is lost and no wait starts
 /// again. Dropping the adaptor itself drops the items it holds.
 ///
+/// # Examples
 /// ```
 /// # use dueline::{stream::TimeExt, time::Duration};
 /// # use futures::{StreamExt, stream};
@@ -113,9 +113,9 @@ pub trait TimeExt: Stream + Sized {
     /// first item, or when the stream ends. None is empty.
     ///
     /// # Panics
-    ///
     /// If `max_size` is zero.
     ///
+    /// # Examples
     /// ```
     /// use dueline::{stream::TimeExt, time::Duration};
     /// use futures::{StreamExt, stream};

@@ -139,7 +139,6 @@ impl<T> JoinSet<T> {
     /// Starts `future` on the current runtime, as a member of the set.
     ///
     /// # Panics
-    ///
     /// As [`spawn`](crate::spawn) does: outside a runtime, or past the limit on tasks.
     ///
     /// # Examples
@@ -163,7 +162,6 @@ impl<T> JoinSet<T> {
     /// The same as [`spawn`](Self::spawn), under tokio's name for futures that are not `Send`.
     ///
     /// # Panics
-    ///
     /// As [`spawn`](crate::spawn) does: outside a runtime, or past the limit on tasks.
     ///
     /// # Examples
@@ -210,7 +208,6 @@ impl<T> JoinSet<T> {
     /// The result is an error if the task panicked or was aborted.
     ///
     /// # Cancel safety
-    ///
     /// Cancel safe: a task leaves the set only when its result is returned.
     ///
     /// # Examples
@@ -229,7 +226,6 @@ impl<T> JoinSet<T> {
     /// Like [`join_next`](Self::join_next), with the task's id. An error carries the id itself.
     ///
     /// # Cancel safety
-    ///
     /// Cancel safe.
     ///
     /// # Examples
@@ -357,11 +353,9 @@ impl<T> JoinSet<T> {
     /// Waits for every task, and returns their outputs in the order in which they finished.
     ///
     /// # Panics
-    ///
     /// If a task panics, with its payload, or is aborted. The other tasks are then aborted.
     ///
     /// # Cancel safety
-    ///
     /// Dropping the future aborts the tasks that are left, and drops the outputs gathered so far.
     ///
     /// # Examples
@@ -386,7 +380,6 @@ impl<T> JoinSet<T> {
     /// Aborts every task, and waits until all have ended. Outputs and panics are discarded.
     ///
     /// # Cancel safety
-    ///
     /// Tasks that have not ended stay in the set, aborted.
     ///
     /// # Examples

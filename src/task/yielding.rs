@@ -13,6 +13,7 @@ use crate::budget::Turnstile;
 /// # Cancel safety
 /// Dropping the future loses nothing.
 ///
+/// # Examples
 /// ```
 /// # dueline::block_on(async {
 /// let other = dueline::spawn(async {});
@@ -40,6 +41,7 @@ pub fn yield_now() -> impl Future<Output = ()> + Send + Sync + Unpin {
 /// # Cancel safety
 /// Dropping the future loses nothing.
 ///
+/// # Examples
 /// ```
 /// # dueline::block_on(async {
 /// let other = dueline::spawn(async {});

@@ -15,6 +15,7 @@ use crate::driver::Timer;
 /// # Cancel safety
 /// Dropping the [`Sleep`] cancels the wait, and nothing else.
 ///
+/// # Examples
 /// ```
 /// # use dueline::time::{Duration, Instant, sleep};
 /// # dueline::block_on(async {
@@ -34,6 +35,7 @@ pub fn sleep(duration: Duration) -> Sleep {
 /// # Cancel safety
 /// Dropping the [`Sleep`] cancels the wait, and nothing else.
 ///
+/// # Examples
 /// ```
 /// # use dueline::time::{self, Duration, Instant};
 /// # dueline::block_on(async {

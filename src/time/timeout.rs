@@ -21,6 +21,7 @@ use crate::driver::Timer;
 /// # Cancel safety
 /// That of `future`: see [`Timeout`].
 ///
+/// # Examples
 /// ```
 /// # use dueline::time::{Duration, sleep, timeout};
 /// # dueline::block_on(async {
@@ -46,6 +47,7 @@ pub fn timeout<F: IntoFuture>(duration: Duration, future: F) -> Timeout<F::IntoF
 /// # Cancel safety
 /// That of `future`: see [`Timeout`].
 ///
+/// # Examples
 /// ```
 /// # use dueline::time::{self, Duration, Instant, sleep};
 /// # dueline::block_on(async {
@@ -76,6 +78,7 @@ pub fn timeout_at<F: IntoFuture>(deadline: Instant, future: F) -> Timeout<F::Int
 /// # Cancel safety
 /// That of `future`: see [`Timeout`].
 ///
+/// # Examples
 /// ```
 /// # use dueline::time::{self, Duration, Instant, sleep};
 /// # dueline::block_on(async {

@@ -74,9 +74,9 @@ impl<T> DelayQueue<T> {
     /// Makes an empty queue and [reserves](Self::reserve) room for `capacity` items.
     ///
     /// # Panics
-    ///
     /// If `capacity` is 2³⁰ or more.
     ///
+    /// # Examples
     /// ```
     /// let queue = dueline::time::DelayQueue::<u32>::with_capacity(10);
     /// assert!(queue.capacity() >= 10);
@@ -92,9 +92,9 @@ impl<T> DelayQueue<T> {
     /// Adds an item that expires `timeout` from now.
     ///
     /// # Panics
-    ///
     /// If the queue would hold 2³⁰ items.
     ///
+    /// # Examples
     /// ```
     /// # use dueline::time::{DelayQueue, Duration};
     /// let mut queue = DelayQueue::new();
@@ -111,9 +111,9 @@ impl<T> DelayQueue<T> {
     /// Adds an item that expires at `when`. If that is past, the item is due at once.
     ///
     /// # Panics
-    ///
     /// If the queue would hold 2³⁰ items.
     ///
+    /// # Examples
     /// ```
     /// # use dueline::time::{DelayQueue, Duration, Instant};
     /// let mut queue = DelayQueue::new();
@@ -144,9 +144,9 @@ impl<T> DelayQueue<T> {
     /// Makes an item expire `timeout` from now, even if it is already due.
     ///
     /// # Panics
-    ///
     /// If the key is stale. [`try_reset`](Self::try_reset) does not.
     ///
+    /// # Examples
     /// ```
     /// # use dueline::time::{DelayQueue, Duration};
     /// let mut queue = DelayQueue::new();
@@ -182,9 +182,9 @@ impl<T> DelayQueue<T> {
     /// Makes an item expire at `when`, even if it is already due.
     ///
     /// # Panics
-    ///
     /// If the key is stale.
     ///
+    /// # Examples
     /// ```
     /// # use dueline::time::{DelayQueue, Duration, Instant};
     /// let mut queue = DelayQueue::new();
@@ -214,9 +214,9 @@ impl<T> DelayQueue<T> {
     /// Takes an item out, whether or not it is due.
     ///
     /// # Panics
-    ///
     /// If the key is stale. [`try_remove`](Self::try_remove) does not.
     ///
+    /// # Examples
     /// ```
     /// # use dueline::time::{DelayQueue, Duration};
     /// let mut queue = DelayQueue::new();
@@ -322,9 +322,9 @@ impl<T> DelayQueue<T> {
     /// [`Stream`] gives `None`, so a `select!` loop needs no guard round it.
     ///
     /// # Cancel safety
-    ///
     /// No item is lost if the future is dropped unfinished.
     ///
+    /// # Examples
     /// ```
     /// # use dueline::time::{DelayQueue, Duration};
     /// # futures::executor::block_on(async {
@@ -400,9 +400,9 @@ impl<T> DelayQueue<T> {
     /// When an item expires.
     ///
     /// # Panics
-    ///
     /// If the key is stale.
     ///
+    /// # Examples
     /// ```
     /// # use dueline::time::{DelayQueue, Duration, Instant};
     /// let mut queue = DelayQueue::new();
@@ -456,9 +456,9 @@ impl<T> DelayQueue<T> {
     /// [shrunk](Self::shrink_to_fit) or [compacted](Self::compact).
     ///
     /// # Panics
-    ///
     /// If that is room for 2³⁰ items or more.
     ///
+    /// # Examples
     /// ```
     /// # use dueline::time::{DelayQueue, Duration};
     /// let mut queue = DelayQueue::new();

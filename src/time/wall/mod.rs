@@ -27,13 +27,12 @@ use crate::driver::{self, Timer};
 /// call. Pausing does not affect [`SystemTime::now`].
 ///
 /// # Panics
-///
 /// When polled, if the system refuses to start that thread.
 ///
 /// # Cancel safety
-///
 /// Dropping the future cancels the wait, and nothing else.
 ///
+/// # Examples
 /// ```
 /// use std::time::{Duration, SystemTime};
 ///
