@@ -1,4 +1,4 @@
-//! Waits outside a runtime that signals keep interrupting still end on time.
+//! Waits that signals keep interrupting still end on time.
 
 use std::fs;
 use std::sync::Arc;
@@ -61,4 +61,19 @@ fn driver_fires_under_a_thousand_signals_a_second() {
             block_on_driver(async { sleep(ms(50)).await });
         });
     });
+}
+
+#[test]
+#[cfg(feature = "rt")]
+fn runtime_fires_under_a_thousand_signals_a_second() {
+    use dueline::{Precision, Runtime};
+
+    for precision in [Precision::Balanced, Precision::Exact] {
+        watchdog(move || {
+            let runtime = Runtime::builder().precision(precision).build().unwrap();
+            under_signals(rustix::thread::gettid(), || {
+                runtime.block_on(async { sleep(ms(50)).await });
+            });
+        });
+    }
 }
