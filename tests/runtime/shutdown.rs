@@ -5,7 +5,7 @@ use std::thread;
 use std::time::Instant as StdInstant;
 
 use dueline::task::{JoinHandle, yield_now};
-use dueline::time::{Sleep, sleep};
+use dueline::time::{Instant, Sleep, interval_at, sleep};
 use dueline::{Runtime, spawn};
 use futures::executor::block_on;
 
@@ -142,6 +142,30 @@ fn sleep_polled_during_shutdown_carries_on_afterwards() {
         probe.wait();
         block_on(receive.recv().unwrap());
         assert!(start.elapsed() >= ms(10));
+    });
+}
+
+#[test]
+fn interval_polled_during_shutdown_carries_on_afterwards() {
+    watchdog(|| {
+        let (send, receive) = std::sync::mpsc::channel();
+        let (probe, runtime) = (Probe::new(), runtime());
+        let waker = probe.waker();
+        let starter = on_drop(move || {
+            let mut ticks = interval_at(Instant::now() + HOUR, ms(2));
+            drop(crate::support::wakers::armed(&waker, ticks.tick()));
+            let start = Instant::now() + ms(10);
+            ticks.reset_at(start);
+            send.send((ticks, start)).unwrap();
+        });
+        spawn_sleeper(&runtime, starter);
+        drop(runtime);
+        probe.wait();
+        let (mut ticks, start) = receive.recv().unwrap();
+        for due in [start, start + ms(2)] {
+            assert_eq!(block_on(ticks.tick()), due);
+            assert!(Instant::now() >= due);
+        }
     });
 }
 

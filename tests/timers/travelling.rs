@@ -138,6 +138,22 @@ fn dropped_driver_wakes_its_timers_without_finishing_them() {
 }
 
 #[test]
+fn interval_keeps_its_grid_after_its_driver_is_dropped() {
+    let probe = Probe::new();
+    let mut ticks = time::interval_at(Instant::now() + HOUR, ms(2));
+    with_driver(|_, _| assert!(probe.poll(&mut ticks.tick()).is_pending()));
+    assert_eq!(probe.wakes(), 1);
+    let start = Instant::now() + ms(2);
+    ticks.reset_at(start);
+    watchdog(move || {
+        for n in 0..3 {
+            assert_eq!(block_on(ticks.tick()), start + ms(2) * n);
+            assert!(Instant::now() >= start + ms(2) * n);
+        }
+    });
+}
+
+#[test]
 fn sleep_of_a_dropped_driver_does_not_disturb_a_new_one() {
     let probe = Probe::new();
     let orphans = with_driver(|_, _| [HOUR; 3].map(|wait| probe.arm(sleep(wait))));

@@ -26,6 +26,9 @@ on_every_host!(
     finishes_beside_a_task_that_never_rests(spawner),
 );
 
+#[cfg(target_os = "linux")]
+on_every_host!(is_not_rounded_up_to_a_millisecond);
+
 async fn is_never_early(spawner: Spawner) {
     let mut random = fastrand::Rng::with_seed(1);
     let sleepers = (0..200).map(|_| {
@@ -175,4 +178,16 @@ async fn finishes_beside_a_task_that_never_rests(spawner: Spawner) {
     let start = StdInstant::now();
     sleep(ms(5)).await;
     assert!(start.elapsed() >= ms(5));
+}
+
+/// A loaded machine makes any one wait late, so this tries until a few in a row are prompt.
+#[cfg(target_os = "linux")]
+async fn is_not_rounded_up_to_a_millisecond() {
+    let mut prompt_in_a_row = 0;
+    while prompt_in_a_row < 3 {
+        let start = StdInstant::now();
+        sleep(Duration::from_micros(200)).await;
+        let is_prompt = start.elapsed() < Duration::from_micros(900);
+        prompt_in_a_row = if is_prompt { prompt_in_a_row + 1 } else { 0 };
+    }
 }
