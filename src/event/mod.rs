@@ -1,6 +1,6 @@
 //! Callbacks on timers, descriptors and signals: libevent's model, built on tasks.
 //!
-//! Describe an event with [`timer`], [`readable`], [`writable`] or [`signal`], and arm it with
+//! Describe an event with [`timer`], or on Unix `readable`, `writable` or `signal`, and arm it with
 //! [`Builder::on`]. Callbacks run on the loop's thread, between other tasks, and must not block.
 //! A callback's panic disarms its event and comes out of [`run`], `drain` or `block_on`.
 //!
