@@ -5,10 +5,13 @@
 mod support;
 
 use std::fs::File;
+use std::pin::pin;
+use std::task::Waker;
 use std::time::Instant;
 
-use dueline::time::{interval, sleep};
+use dueline::time::{Driver, interval, sleep};
 use dueline::{Delay, Runtime};
+use futures::FutureExt;
 use rustix::io::Errno;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
@@ -36,6 +39,15 @@ async fn use_timers() {
     assert!(start.elapsed() >= ms(4));
 }
 
+fn turn_a_driver_until_done(future: impl Future<Output = ()>) {
+    let driver = Driver::new(Waker::noop().clone());
+    let _guard = driver.enter();
+    let mut future = pin!(future);
+    while future.as_mut().now_or_never().is_none() {
+        driver.turn();
+    }
+}
+
 #[test]
 fn timers_work_and_building_a_runtime_fails_cleanly() {
     watchdog(|| {
@@ -43,6 +55,7 @@ fn timers_work_and_building_a_runtime_fails_cleanly() {
         let mut hoard = take_every_descriptor();
         built_earlier.block_on(use_timers());
         futures::executor::block_on(use_timers());
+        turn_a_driver_until_done(use_timers());
 
         // Free one at a time, so that each step of building gets its turn to fail.
         let hoarded = hoard.len();

@@ -1,12 +1,13 @@
 //! Names for the places where a timer can live.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use parking_lot::RwLock;
 
 use super::home::{Home, Occupancy};
+use crate::clock::Clock;
 
 pub(super) const MAX_SHARDS: usize = 256;
 
@@ -48,7 +49,19 @@ impl HomeId {
     }
 }
 
-static HOMES: RwLock<BTreeMap<HomeId, Arc<Home>>> = RwLock::new(BTreeMap::new());
+struct Directory {
+    homes: BTreeMap<HomeId, Arc<Home>>,
+    /// The last clocks of vacated homes, the newest last, if they were not the real one. A timer that
+    /// was made before its driver paused, and never polled, has no node to keep its home alive.
+    last_clocks: VecDeque<(HomeId, Clock)>,
+}
+
+const LAST_CLOCKS_KEPT: usize = 1024;
+
+static DIRECTORY: RwLock<Directory> = RwLock::new(Directory {
+    homes: BTreeMap::new(),
+    last_clocks: VecDeque::new(),
+});
 
 pub(super) fn add(home: Arc<Home>) -> HomeId {
     static NEXT: AtomicU64 = AtomicU64::new(MAX_SHARDS as u64 + 1);
@@ -58,17 +71,36 @@ pub(super) fn add(home: Arc<Home>) -> HomeId {
         "too many timer drivers: a process can make 2^48"
     );
     let id = HomeId::from_number(number);
-    HOMES.write().insert(id, home);
+    DIRECTORY.write().homes.insert(id, home);
     id
 }
 
 /// `None` once the driver is gone and no timer has a node there.
 pub(super) fn find(id: HomeId) -> Option<Arc<Home>> {
-    HOMES.read().get(&id).cloned()
+    DIRECTORY.read().homes.get(&id).cloned()
+}
+
+/// The clock of a driver, which may be gone.
+pub(super) fn clock_of(id: HomeId) -> Clock {
+    find(id).map_or_else(|| last_clock(id), |home| home.clock())
+}
+
+fn last_clock(id: HomeId) -> Clock {
+    let directory = DIRECTORY.read();
+    let last = directory.last_clocks.iter().rfind(|(gone, _)| *gone == id);
+    last.map_or(Clock::Real, |&(_, clock)| clock)
 }
 
 pub(super) fn remove_if_vacated(id: HomeId, occupancy: Occupancy) {
-    if occupancy == Occupancy::Vacated {
-        HOMES.write().remove(&id);
+    let Occupancy::Vacated(clock) = occupancy else {
+        return;
+    };
+    let mut directory = DIRECTORY.write();
+    directory.homes.remove(&id);
+    if !clock.is_real() {
+        if directory.last_clocks.len() == LAST_CLOCKS_KEPT {
+            directory.last_clocks.pop_front();
+        }
+        directory.last_clocks.push_back((id, clock));
     }
 }

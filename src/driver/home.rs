@@ -64,7 +64,8 @@ impl Mail {
 #[must_use]
 pub(super) enum Occupancy {
     InUse,
-    Vacated,
+    /// With the clock that the driver had at its end.
+    Vacated(Clock),
 }
 
 impl Home {
@@ -121,7 +122,7 @@ impl Home {
         let mut state = self.state.lock();
         if let Status::Closed { nodes_out } = &mut state.status {
             *nodes_out -= 1;
-            return occupancy(*nodes_out);
+            return occupancy(*nodes_out, state.clock);
         }
         state.mail.released.push(node);
         self.has_mail.store(true, Relaxed);
@@ -144,9 +145,10 @@ impl Home {
         let mut state = self.state.lock();
         let nodes_out = nodes - mem::take(&mut state.mail).released.len();
         let open = mem::replace(&mut state.status, Status::Closed { nodes_out });
+        let clock = state.clock;
         drop(state);
         drop(open);
-        occupancy(nodes_out)
+        occupancy(nodes_out, clock)
     }
 
     /// The deadline of a node that was stamped forward.
@@ -170,9 +172,9 @@ impl Home {
     }
 }
 
-fn occupancy(nodes_out: usize) -> Occupancy {
+fn occupancy(nodes_out: usize, clock: Clock) -> Occupancy {
     if nodes_out == 0 {
-        Occupancy::Vacated
+        Occupancy::Vacated(clock)
     } else {
         Occupancy::InUse
     }

@@ -346,7 +346,7 @@ impl Timer {
         if self.phase == Phase::Lazy || self.home == current::home() {
             clock::current()
         } else if self.home.is_driver() {
-            directory::find(self.home).map_or(Clock::Real, |home| home.clock())
+            directory::clock_of(self.home)
         } else {
             Clock::Real
         }

@@ -198,6 +198,25 @@ fn sleep_keeps_its_remaining_time_between_paused_runtimes() {
 }
 
 #[test]
+fn unpolled_sleep_from_before_a_pause_keeps_its_remaining_time_after_its_runtime() {
+    watchdog(|| {
+        let (timer, remaining) = dueline::block_on(async {
+            let timer = sleep(HOUR);
+            time::pause();
+            time::advance(secs(3000)).await;
+            let remaining = timer.remaining();
+            (timer, remaining)
+        });
+        assert!(remaining <= secs(600));
+        paused_runtime().block_on(async {
+            let start = Instant::now();
+            timer.await;
+            assert_eq!(start.elapsed(), remaining);
+        });
+    });
+}
+
+#[test]
 fn runtime_can_be_dropped_during_thread_exit() {
     let log = Log::new();
     let drops = log.clone();
