@@ -64,8 +64,7 @@ impl Background {
             if !due.is_empty() {
                 // Stable, so each shard's ties keep their order.
                 due.sort_by_key(|&(deadline, _)| deadline);
-                due.drain(..)
-                    .for_each(|(_, waker)| unwind::contain(|| waker.wake()));
+                unwind::wake_all(due.drain(..).map(|(_, waker)| waker));
                 due.shrink_to(KEPT_CAPACITY);
                 // A waker may have parked this thread itself, and so used up an unpark.
                 continue;

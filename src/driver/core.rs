@@ -68,7 +68,7 @@ impl Core {
             .alarms
             .borrow_mut()
             .fire(now, limit, &self.inert, &mut woken);
-        wake_all(woken);
+        unwind::wake_all(woken);
         (now, fired > 0)
     }
 
@@ -157,13 +157,6 @@ impl Core {
         self.collect_mail();
         let (nodes, wakers) = self.alarms.borrow_mut().evict();
         directory::remove_if_vacated(self.id, self.home.close(nodes));
-        wake_all(wakers);
+        unwind::wake_all(wakers);
     }
-}
-
-#[inline]
-fn wake_all(wakers: Vec<Waker>) {
-    wakers
-        .into_iter()
-        .for_each(|waker| unwind::contain(|| waker.wake()));
 }

@@ -63,6 +63,10 @@ impl Driver {
     /// `unpark` is woken, from this thread or another, when the last answer of [`turn`](Self::turn)
     /// has become too long. The host must then turn the driver again.
     ///
+    /// # Panics
+    /// Once a process has made about 2⁴⁸ drivers and runtimes.
+    ///
+    /// # Examples
     /// ```
     /// # use dueline::time;
     /// // A host that never parks has no need to be unparked.

@@ -26,6 +26,7 @@ mod outcome;
 mod priority;
 mod run_queue;
 mod scheduler;
+mod spawn;
 mod yielding;
 
 pub use crate::runtime::spawn_blocking;
@@ -38,5 +39,5 @@ pub use join_set::JoinSet;
 pub(crate) use mailbox::Mailbox;
 pub use priority::Priority;
 pub(crate) use scheduler::{Next, Scheduler, escalate_panic, is_in_another_runtime, spawn_parked};
-pub use scheduler::{spawn, spawn_with_priority};
+pub use spawn::{spawn, spawn_with_priority};
 pub use yielding::{consume_budget, yield_now};

@@ -58,51 +58,10 @@ pub(crate) enum Next {
     Idle,
 }
 
-/// Starts `future` as a task of the runtime that is running on this thread. It need not be `Send`.
-///
-/// The task is first polled after the caller yields. Dropping the handle detaches it.
-///
-/// # Panics
-/// Outside a runtime, or past the limit of 4,000,000,000 tasks (4,194,304 on 32-bit targets).
-///
-/// # Examples
-/// ```
-/// # dueline::block_on(async {
-/// let count = std::rc::Rc::new(std::cell::Cell::new(0));
-/// let shared = count.clone();
-/// dueline::spawn(async move { shared.set(7) }).await.unwrap();
-/// assert_eq!(count.get(), 7);
-/// # });
-/// ```
+/// The scheduler of the runtime that is running on this thread.
 #[inline]
-#[track_caller]
-pub fn spawn<F: Future + 'static>(future: F) -> JoinHandle<F::Output> {
-    spawn_with_priority(Priority::NORMAL, future)
-}
-
-/// Like [`spawn`], for a task that runs ahead of or behind the others.
-///
-/// # Panics
-/// As [`spawn`] does.
-///
-/// # Examples
-/// ```
-/// # dueline::block_on(async {
-/// let ordinary = dueline::spawn(async {});
-/// let urgent = dueline::spawn_with_priority(dueline::Priority::HIGH, async move {
-///     ordinary.is_finished()
-/// });
-/// assert!(!urgent.await.unwrap());
-/// # });
-/// ```
-#[inline]
-#[track_caller]
-pub fn spawn_with_priority<F: Future + 'static>(
-    priority: Priority,
-    future: F,
-) -> JoinHandle<F::Output> {
-    let running = RUNNING.with(Ambient::get);
-    running.expect("there is no runtime on this thread: spawn inside `dueline::block_on`, or use `Runtime::spawn` or `Handle::spawn`").spawn(priority, future)
+pub(super) fn running() -> Option<Rc<Scheduler>> {
+    RUNNING.with(Ambient::get)
 }
 
 /// Adds a task that has no handle, and is first polled when the waker returned is woken. `None` outside a
@@ -112,8 +71,7 @@ pub(crate) fn spawn_parked(
     priority: Priority,
     future: impl Future<Output = ()> + 'static,
 ) -> Option<Waker> {
-    let running = RUNNING.with(Ambient::get)?;
-    Some(running.admit(Cell::detached(future), priority).waker())
+    Some(running()?.admit(Cell::detached(future), priority).waker())
 }
 
 /// Whether a runtime is running on this thread, and `waker` is a task of some other one.
@@ -125,7 +83,7 @@ pub(crate) fn is_in_another_runtime(waker: &Waker) -> bool {
 
 /// Makes the running loop unwind with `panic`, straight after the current poll.
 pub(crate) fn escalate_panic(panic: Payload) {
-    if let Some(scheduler) = RUNNING.with(Ambient::get) {
+    if let Some(scheduler) = running() {
         scheduler.has_escalated.set(true);
         scheduler.escalated.set(Some(panic));
     }

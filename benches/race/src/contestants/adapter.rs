@@ -91,7 +91,7 @@ pub trait IdleTimer: Future {
 
 /// Timers that are given an instant.
 pub trait Deadlines: Timers {
-    type Instant: Copy + Add<Duration, Output = Self::Instant>;
+    type Instant: Copy + Ord + Add<Duration, Output = Self::Instant>;
 
     fn now() -> Self::Instant;
 

@@ -8,6 +8,7 @@ mod libevent;
 mod monoio;
 mod smol;
 mod tokio;
+mod tokio_shaped;
 mod toolkit;
 
 use futures_util::FutureExt;

@@ -7,7 +7,7 @@ use std::time::Duration;
 use monoio::time::{self, Instant, Interval, Sleep, TimeDriver};
 use monoio::{FusionDriver, FusionRuntime, IoUringDriver, LegacyDriver, RuntimeBuilder};
 
-use super::{Contestant, Deadlines, IdleTimer, Runtime, Ticker, Timers};
+use super::{Contestant, Deadlines, IdleTimer, Runtime, Ticker, Timers, tokio_shaped};
 use crate::row::Role;
 
 pub struct Monoio(FusionRuntime<TimeDriver<IoUringDriver>, TimeDriver<LegacyDriver>>);
@@ -35,51 +35,13 @@ impl Runtime for Monoio {
     }
 }
 
-impl Timers for Monoio {
-    fn sleep(duration: Duration) -> impl Future {
-        time::sleep(duration)
-    }
-
-    fn timeout<F: Future>(
-        duration: Duration,
-        future: F,
-    ) -> impl Future<Output = Result<F::Output, impl Sized>> {
-        time::timeout(duration, future)
-    }
-
-    fn idle_timer(duration: Duration) -> impl IdleTimer {
-        time::sleep(duration)
-    }
-}
-
 impl IdleTimer for Sleep {
     fn reset_after(self: Pin<&mut Self>, duration: Duration) {
         self.reset(Instant::now() + duration);
     }
 }
 
-impl Deadlines for Monoio {
-    type Instant = Instant;
-
-    fn now() -> Instant {
-        Instant::now()
-    }
-
-    fn sleep_until(deadline: Instant) -> impl Future {
-        time::sleep_until(deadline)
-    }
-
-    fn timeout_at<F: Future>(
-        deadline: Instant,
-        future: F,
-    ) -> impl Future<Output = Result<F::Output, impl Sized>> {
-        time::timeout_at(deadline, future)
-    }
-
-    fn interval_at(start: Instant, period: Duration) -> impl Ticker {
-        time::interval_at(start, period)
-    }
-}
+tokio_shaped::timers!(Monoio, time);
 
 impl Ticker for Interval {
     fn next_tick(&mut self) -> impl Future {

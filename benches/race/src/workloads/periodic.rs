@@ -69,6 +69,7 @@ pub async fn intervals<R: Runtime<Time: Deadlines>>(setup: Setup) -> Figures {
 /// On a paused clock, each task sleeps for its own period of up to a second.
 pub async fn simulated<R: Runtime<Time: Deadlines>>(setup: Setup) -> Figures {
     let mut rng = setup.rng();
+    let start = R::Time::now();
     for _ in 0..setup.size {
         // Whole milliseconds, or tokio's rounding would give it fewer instants to visit.
         let period = Duration::from_millis(rng.u64(1..=1000));
@@ -79,5 +80,8 @@ pub async fn simulated<R: Runtime<Time: Deadlines>>(setup: Setup) -> Figures {
             }
         });
     }
-    measure::free_running(setup).await.figures()
+    let cost = measure::free_running(setup).await;
+    let least_time = Duration::from_millis(tally::count() / setup.size as u64);
+    assert!(R::Time::now() >= start + least_time, "a sleep ended early");
+    cost.figures()
 }

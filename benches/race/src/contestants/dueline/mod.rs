@@ -11,7 +11,7 @@ use dueline::{Builder, Delay, Precision};
 use futures_util::FutureExt;
 
 use super::smol::AsyncExecutor;
-use super::{Contestant, Deadlines, IdleTimer, Runtime, Ticker, Timers};
+use super::{Contestant, Deadlines, IdleTimer, Runtime, Ticker, Timers, tokio_shaped};
 use crate::row::Role;
 
 pub struct Dueline(dueline::Runtime);
@@ -84,30 +84,6 @@ impl Runtime for Dueline {
 
 pub struct DuelineTime;
 
-impl Timers for DuelineTime {
-    fn sleep(duration: Duration) -> impl Future {
-        time::sleep(duration)
-    }
-
-    fn timeout<F: Future>(
-        duration: Duration,
-        future: F,
-    ) -> impl Future<Output = Result<F::Output, impl Sized>> {
-        time::timeout(duration, future)
-    }
-
-    fn lazy_timeout<F: Future>(
-        duration: Duration,
-        future: F,
-    ) -> impl Future<Output = Result<F::Output, impl Sized>> {
-        time::lazy_timeout(duration, future)
-    }
-
-    fn idle_timer(duration: Duration) -> impl IdleTimer {
-        time::sleep(duration)
-    }
-}
-
 impl IdleTimer for Sleep {
     fn reset_after(self: Pin<&mut Self>, duration: Duration) {
         Sleep::reset_after(self.get_mut(), duration);
@@ -118,28 +94,7 @@ impl IdleTimer for Sleep {
     }
 }
 
-impl Deadlines for DuelineTime {
-    type Instant = Instant;
-
-    fn now() -> Instant {
-        Instant::now()
-    }
-
-    fn sleep_until(deadline: Instant) -> impl Future {
-        time::sleep_until(deadline)
-    }
-
-    fn timeout_at<F: Future>(
-        deadline: Instant,
-        future: F,
-    ) -> impl Future<Output = Result<F::Output, impl Sized>> {
-        time::timeout_at(deadline, future)
-    }
-
-    fn interval_at(start: Instant, period: Duration) -> impl Ticker {
-        time::interval_at(start, period)
-    }
-}
+tokio_shaped::timers!(DuelineTime, time, lazy_timeout);
 
 impl Ticker for Interval {
     fn next_tick(&mut self) -> impl Future {

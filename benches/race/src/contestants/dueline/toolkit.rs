@@ -12,7 +12,7 @@ use futures_lite::{AsyncReadExt, AsyncWriteExt};
 use futures_util::{FutureExt, Stream};
 
 use super::Dueline;
-use crate::contestants::{Connection, DelayQueue, Network, StreamTimers, TaskTools};
+use crate::contestants::{Connection, DelayQueue, Network, StreamTimers, TaskTools, tokio_shaped};
 
 impl TaskTools for Dueline {
     type JoinSet = JoinSet<usize>;
@@ -39,49 +39,7 @@ impl TaskTools for Dueline {
     }
 }
 
-impl DelayQueue for delay_queue::DelayQueue<u64> {
-    type Key = delay_queue::Key;
-
-    fn insert(&mut self, item: u64, ttl: Duration) -> Self::Key {
-        self.insert(item, ttl)
-    }
-
-    fn reset(&mut self, key: &Self::Key, ttl: Duration) {
-        self.reset(key, ttl);
-    }
-
-    fn remove(&mut self, key: &Self::Key) -> u64 {
-        self.remove(key).into_inner()
-    }
-
-    fn poll_expired(&mut self, cx: &mut Context<'_>) -> Poll<Option<u64>> {
-        self.poll_expired(cx)
-            .map(|expired| Some(expired?.into_inner()))
-    }
-}
-
-impl StreamTimers for Dueline {
-    type DelayQueue = delay_queue::DelayQueue<u64>;
-
-    fn timeout<S: Stream>(
-        stream: S,
-        limit: Duration,
-    ) -> impl Stream<Item = Result<S::Item, impl Sized>> {
-        stream.timeout(limit)
-    }
-
-    fn throttle<S: Stream>(stream: S, gap: Duration) -> impl Stream<Item = S::Item> {
-        stream.throttle(gap)
-    }
-
-    fn chunks_timeout<S: Stream>(
-        stream: S,
-        max: usize,
-        limit: Duration,
-    ) -> impl Stream<Item = Vec<S::Item>> {
-        stream.chunks_timeout(max, limit)
-    }
-}
+tokio_shaped::stream_timers!(Dueline, delay_queue);
 
 impl Network for Dueline {
     type Listener = TcpListener;

@@ -12,7 +12,9 @@ use tokio::runtime::{Builder, LocalOptions, LocalRuntime};
 use tokio::task;
 use tokio::time::{self, Instant, Interval, Sleep};
 
-use super::{Contestant, Deadlines, EVENT_INTERVAL, IdleTimer, Runtime, Ticker, Timers};
+use super::{
+    Contestant, Deadlines, EVENT_INTERVAL, IdleTimer, Runtime, Ticker, Timers, tokio_shaped,
+};
 use crate::row::Role;
 
 pub struct TokioWith<T>(LocalRuntime, PhantomData<T>);
@@ -73,51 +75,13 @@ impl<T: Timers> Runtime for TokioWith<T> {
 
 pub struct TokioTime;
 
-impl Timers for TokioTime {
-    fn sleep(duration: Duration) -> impl Future {
-        time::sleep(duration)
-    }
-
-    fn timeout<F: Future>(
-        duration: Duration,
-        future: F,
-    ) -> impl Future<Output = Result<F::Output, impl Sized>> {
-        time::timeout(duration, future)
-    }
-
-    fn idle_timer(duration: Duration) -> impl IdleTimer {
-        time::sleep(duration)
-    }
-}
-
 impl IdleTimer for Sleep {
     fn reset_after(self: Pin<&mut Self>, duration: Duration) {
         self.reset(Instant::now() + duration);
     }
 }
 
-impl Deadlines for TokioTime {
-    type Instant = Instant;
-
-    fn now() -> Instant {
-        Instant::now()
-    }
-
-    fn sleep_until(deadline: Instant) -> impl Future {
-        time::sleep_until(deadline)
-    }
-
-    fn timeout_at<F: Future>(
-        deadline: Instant,
-        future: F,
-    ) -> impl Future<Output = Result<F::Output, impl Sized>> {
-        time::timeout_at(deadline, future)
-    }
-
-    fn interval_at(start: Instant, period: Duration) -> impl Ticker {
-        time::interval_at(start, period)
-    }
-}
+tokio_shaped::timers!(TokioTime, time);
 
 impl Ticker for Interval {
     fn next_tick(&mut self) -> impl Future {

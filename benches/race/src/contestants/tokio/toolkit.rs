@@ -17,7 +17,9 @@ use tokio_util::time::delay_queue;
 
 use super::Tokio;
 use crate::contestants::fallback::Guarded;
-use crate::contestants::{Connection, DelayQueue, IdleTimer, Network, StreamTimers, TaskTools};
+use crate::contestants::{
+    Connection, DelayQueue, IdleTimer, Network, StreamTimers, TaskTools, tokio_shaped,
+};
 
 impl TaskTools for Tokio {
     type JoinSet = JoinSet<usize>;
@@ -44,49 +46,7 @@ impl TaskTools for Tokio {
     }
 }
 
-impl DelayQueue for delay_queue::DelayQueue<u64> {
-    type Key = delay_queue::Key;
-
-    fn insert(&mut self, item: u64, ttl: Duration) -> Self::Key {
-        self.insert(item, ttl)
-    }
-
-    fn reset(&mut self, key: &Self::Key, ttl: Duration) {
-        self.reset(key, ttl);
-    }
-
-    fn remove(&mut self, key: &Self::Key) -> u64 {
-        self.remove(key).into_inner()
-    }
-
-    fn poll_expired(&mut self, cx: &mut Context<'_>) -> Poll<Option<u64>> {
-        self.poll_expired(cx)
-            .map(|expired| Some(expired?.into_inner()))
-    }
-}
-
-impl StreamTimers for Tokio {
-    type DelayQueue = delay_queue::DelayQueue<u64>;
-
-    fn timeout<S: Stream>(
-        stream: S,
-        limit: Duration,
-    ) -> impl Stream<Item = Result<S::Item, impl Sized>> {
-        stream.timeout(limit)
-    }
-
-    fn throttle<S: Stream>(stream: S, gap: Duration) -> impl Stream<Item = S::Item> {
-        stream.throttle(gap)
-    }
-
-    fn chunks_timeout<S: Stream>(
-        stream: S,
-        max: usize,
-        limit: Duration,
-    ) -> impl Stream<Item = Vec<S::Item>> {
-        stream.chunks_timeout(max, limit)
-    }
-}
+tokio_shaped::stream_timers!(Tokio, delay_queue);
 
 impl Network for Tokio {
     type Listener = TcpListener;
