@@ -4,6 +4,7 @@
 //! therefore journalled, and applied in batches whose misses overlap. A waker goes straight into its node.
 //! Nothing here runs foreign code: foreign wakers are handed back to the caller.
 
+use std::iter;
 use std::sync::Arc;
 use std::task::Waker;
 
@@ -16,6 +17,9 @@ use crate::clock::{self, Instant};
 use crate::slab::{Key, PAGE_LEN};
 use crate::store::Store;
 
+/// Due timers are woken this many at a time, in a loop short enough for its cache misses to overlap.
+const GROUP_LEN: usize = 128;
+
 /// The journal is empty whenever the driver is not its thread's current one.
 pub(super) struct Alarms {
     store: Store<Option<Waker>>,
@@ -23,6 +27,8 @@ pub(super) struct Alarms {
     pub(super) pacer: Pacer,
     /// The most nodes there have been at a stamping since unused stamps were last freed.
     stamped_peak: usize,
+    /// Popped and not yet woken. Empty between calls.
+    group: Vec<Key>,
     fired: u64,
 }
 
@@ -33,6 +39,7 @@ impl Alarms {
             home,
             pacer: Pacer::new(),
             stamped_peak: 0,
+            group: Vec::new(),
             fired: 0,
         }
     }
@@ -134,11 +141,28 @@ impl Alarms {
         self.flush_at(now);
         self.store.prefetch_due(now);
         let mut fired = 0;
-        while fired < limit {
-            let Some(node) = self.store.pop_due(now) else {
-                break;
-            };
-            fired += 1;
+        while fired < limit && self.pop_group(now, limit - fired) {
+            fired += self.group.len();
+            self.wake_group(inert, woken);
+        }
+        if fired > 0 {
+            self.fired += fired as u64;
+            self.pacer.note_fired(fired, now);
+        }
+        fired
+    }
+
+    /// Returns whether any timer was due.
+    #[inline]
+    fn pop_group(&mut self, now: Instant, limit: usize) -> bool {
+        let due = iter::from_fn(|| self.store.pop_due(now));
+        self.group.extend(due.take(limit.min(GROUP_LEN)));
+        !self.group.is_empty()
+    }
+
+    #[inline]
+    fn wake_group(&mut self, inert: &InertWakers, woken: &mut Vec<Waker>) {
+        for node in self.group.drain(..) {
             match self.store.payload(node) {
                 // An inert waker stays in its node, so the timer's token for it stays true.
                 Some(waker) if inert.token(waker).is_some() && woken.is_empty() => {
@@ -148,11 +172,6 @@ impl Alarms {
                 foreign => woken.extend(foreign.take()),
             }
         }
-        if fired > 0 {
-            self.fired += fired as u64;
-            self.pacer.note_fired(fired, now);
-        }
-        fired
     }
 
     pub(super) fn deadline(&mut self, node: Key) -> Instant {

@@ -1,6 +1,6 @@
 //! What a driver reports about itself.
 
-use crate::store::Store;
+use crate::store::{Payload, Store};
 
 /// A driver's counts, from [`metrics`](crate::time::metrics).
 ///
@@ -31,7 +31,7 @@ pub struct Metrics {
 }
 
 impl Metrics {
-    pub(super) fn count<T: Default>(&mut self, store: &mut Store<T>) {
+    pub(super) fn count<T: Payload>(&mut self, store: &mut Store<T>) {
         store.sweep();
         self.timers += store.scheduled();
         self.queues += store.queues();

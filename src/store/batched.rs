@@ -3,7 +3,7 @@
 //! Reading the clock or releasing a lock stalls the processor until earlier work is done, so only in
 //! a batch can one change's cache misses overlap the next's.
 
-use super::Store;
+use super::{Payload, Store};
 use crate::clock::Instant;
 use crate::slab::Key;
 
@@ -16,13 +16,13 @@ enum Change {
 }
 
 #[derive(Default)]
-pub(crate) struct Batched<T> {
+pub(crate) struct Batched<T: Payload> {
     store: Store<T>,
     log: Vec<Change>,
     has_logged_deadlines: bool,
 }
 
-impl<T: Default> Batched<T> {
+impl<T: Payload> Batched<T> {
     /// The store with every change applied.
     #[inline]
     pub(crate) fn settled(&mut self) -> &mut Store<T> {

@@ -1,12 +1,28 @@
 //! Circular doubly linked lists of nodes in one slab, each list closed by a sentinel node.
 
 use std::mem;
+use std::task::Waker;
 
 use crate::clock::Instant;
 use crate::slab::{Key, MAX_LEN, Slab};
 
+/// What a node carries. Its default fills the places that hold no node, and must own nothing.
+pub(crate) trait Payload: Default {
+    /// Nodes are aligned as this type is.
+    type Alignment;
+}
+
+/// A waker's node is half a cache line. Aligned to that, it never takes two misses to read.
+impl Payload for Option<Waker> {
+    type Alignment = HalfLine;
+}
+
+#[repr(align(32))]
+pub(crate) struct HalfLine;
+
 #[repr(C)]
-pub(super) struct Node<T> {
+pub(super) struct Node<T: Payload> {
+    alignment: [T::Alignment; 0],
     pub(super) deadline: Instant,
     /// Free for other use while the node is in no list.
     pub(super) prev: Key,
@@ -15,10 +31,11 @@ pub(super) struct Node<T> {
     pub(super) payload: T,
 }
 
-impl<T> Node<T> {
+impl<T: Payload> Node<T> {
     #[inline]
     fn unlinked(payload: T) -> Self {
         Self {
+            alignment: [],
             deadline: Instant::NEVER,
             prev: Key::NONE,
             next: Key::NONE,
@@ -27,7 +44,7 @@ impl<T> Node<T> {
     }
 }
 
-impl<T: Default> Default for Node<T> {
+impl<T: Payload> Default for Node<T> {
     #[inline]
     fn default() -> Self {
         Self::unlinked(T::default())
@@ -39,11 +56,11 @@ impl<T: Default> Default for Node<T> {
 pub(super) struct List(pub(super) Key);
 
 #[derive(Default)]
-pub(super) struct Lists<T> {
+pub(super) struct Lists<T: Payload> {
     pub(super) nodes: Slab<Node<T>>,
 }
 
-impl<T: Default> Lists<T> {
+impl<T: Payload> Lists<T> {
     #[inline]
     pub(super) fn new_node(&mut self, payload: T) -> Key {
         assert!(

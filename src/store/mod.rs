@@ -21,6 +21,7 @@ use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
 
 pub(crate) use batched::Batched;
+pub(crate) use lists::Payload;
 use lists::{List, Lists};
 
 use crate::clock::Instant;
@@ -57,10 +58,9 @@ struct Queue {
     in_heap: bool,
 }
 
-/// Nodes that carry a `T`, each of them scheduled for a deadline or not. `T::default()` fills the
-/// places that hold no node, and must own nothing.
+/// Nodes that carry a `T`, each of them scheduled for a deadline or not.
 #[derive(Default)]
-pub(crate) struct Store<T> {
+pub(crate) struct Store<T: Payload> {
     lists: Lists<T>,
     queues: Vec<Queue>,
     marks: Vec<Instant>,
@@ -69,7 +69,7 @@ pub(crate) struct Store<T> {
     queues_after_sweep: usize,
 }
 
-impl<T: Default> Store<T> {
+impl<T: Payload> Store<T> {
     /// Adds a node that is not scheduled.
     #[inline]
     pub(crate) fn insert(&mut self, payload: T) -> Key {

@@ -1,6 +1,6 @@
 //! Loads nodes ahead of their use, so that cache misses overlap. Nothing here changes the store.
 
-use super::Store;
+use super::{Payload, Store};
 use crate::clock::Instant;
 use crate::slab::Key;
 
@@ -10,7 +10,7 @@ const FEW_NODES: usize = 8192;
 /// How many of the heap's entries, from the top, are searched for queues that are due.
 const TOP_OF_HEAP: usize = 511;
 
-impl<T: Default> Store<T> {
+impl<T: Payload> Store<T> {
     #[inline]
     pub(crate) fn outgrows_cache(&self) -> bool {
         self.lists.nodes.len() > FEW_NODES

@@ -5,6 +5,10 @@ use super::*;
 /// The order in which nodes were scheduled, which the store itself never needs.
 type Serial = u64;
 
+impl Payload for Serial {
+    type Alignment = ();
+}
+
 fn check_invariants(store: &Store<Serial>) {
     assert!(store.marks.is_sorted_by(|older, younger| older > younger));
     assert_eq!(store.marks.len(), store.queues.len());

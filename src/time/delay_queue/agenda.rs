@@ -9,7 +9,7 @@ use super::Expired;
 use super::key::{Key, Serial, Serials};
 use crate::clock::{Instant, Span};
 use crate::slab;
-use crate::store::Batched;
+use crate::store::{Batched, Payload};
 
 /// The most items in a queue. It leaves the store room for a sentinel or two beside each.
 pub(super) const MAX_ITEMS: usize = (1 << 30) - 1;
@@ -20,6 +20,11 @@ const PARKED: Instant = Instant::LAST;
 struct Item<T> {
     serial: Serial,
     value: T,
+}
+
+impl<T> Payload for Option<Item<T>> {
+    // Items come in any size, so more would waste memory.
+    type Alignment = ();
 }
 
 pub(super) struct Agenda<T> {
