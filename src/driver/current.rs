@@ -22,7 +22,7 @@ thread_local! {
 }
 
 #[inline]
-pub(super) fn home() -> HomeId {
+pub(crate) fn home() -> HomeId {
     HOME.get()
 }
 

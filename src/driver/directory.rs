@@ -16,7 +16,7 @@ pub(super) const MAX_SHARDS: usize = 256;
 /// It is 48 bits, which keeps a timer to three words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(C, packed(2))]
-pub(super) struct HomeId {
+pub(crate) struct HomeId {
     low: u32,
     high: u16,
 }

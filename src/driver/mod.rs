@@ -24,7 +24,8 @@ mod stamps;
 mod timer;
 
 pub(crate) use self::core::Core;
-pub(crate) use current::core as current_core;
+pub(crate) use current::{core as current_core, home as current_home};
+pub(crate) use directory::HomeId;
 pub use hold::ClockHold;
 pub(crate) use hold::Holdable;
 pub use host::{Driver, EnterGuard};

@@ -158,9 +158,12 @@ impl<T> Future for JoinHandle<T> {
 impl<T> Drop for JoinHandle<T> {
     #[inline]
     fn drop(&mut self) {
-        let Some(outcome) = self.outcome.take().filter(|_| !self.taken) else {
+        let Some(outcome) = self.outcome.take() else {
             return;
         };
+        if self.taken {
+            return release(outcome);
+        }
         // Freeing the outcome now, not at the task's next poll, lets the next spawn reuse its memory.
         let shed = outcome.existing_control().is_none()
             && scheduler::shed(outcome.address(), Arc::as_ptr(&outcome).cast());
@@ -168,9 +171,15 @@ impl<T> Drop for JoinHandle<T> {
             if !shed {
                 outcome.detach();
             }
-            drop(outcome);
+            release(outcome);
         });
     }
+}
+
+/// The last owner needs no atomic write.
+#[inline]
+fn release<T>(outcome: Arc<Outcome<T>>) {
+    drop(Arc::try_unwrap(outcome));
 }
 
 impl<T> Unpin for JoinHandle<T> {}

@@ -310,6 +310,13 @@ impl<T> DelayQueue<T> {
 
     #[inline]
     fn adopt_thread_clock(&mut self) {
+        if !self.timeline.is_real_here() {
+            self.move_to_thread_clock();
+        }
+    }
+
+    #[inline(never)]
+    fn move_to_thread_clock(&mut self) {
         if let Some(skew) = self.timeline.skew() {
             self.agenda
                 .get_mut()

@@ -1,20 +1,14 @@
 //! The clock that a queue's deadlines are on, which need not be the calling thread's.
 
-use std::rc::Rc;
-
 use crate::clock::{self, Instant};
-use crate::driver::{self, Timer};
+use crate::driver::{self, HomeId, Timer};
 
 pub(super) struct Timeline {
     /// Never armed. A timer can read its own clock from any thread, even once its driver has gone.
     witness: Timer,
     /// If the clock was the real one: whose. While that driver stays on it, there is no skew to measure.
-    real_on: Option<DriverAddress>,
+    real_on: Option<HomeId>,
 }
-
-/// A new driver may reuse one. That is harmless: the old driver's real clock was the same clock.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct DriverAddress(usize);
 
 /// One moment, as read on two clocks that disagree.
 #[derive(Clone, Copy)]
@@ -40,10 +34,16 @@ impl Timeline {
         }
     }
 
+    /// Whether this is the real clock, as followed by this thread's driver.
+    #[inline]
+    pub(super) fn is_real_here(&self) -> bool {
+        self.real_on.is_some() && self.real_on == driver_on_real_clock()
+    }
+
     /// `None` if this thread's clock agrees.
     #[inline]
     pub(super) fn skew(&self) -> Option<Skew> {
-        if self.real_on.is_some() && self.real_on == driver_on_real_clock() {
+        if self.is_real_here() {
             return None;
         }
         self.measure_skew()
@@ -63,9 +63,8 @@ impl Timeline {
 }
 
 #[inline]
-fn driver_on_real_clock() -> Option<DriverAddress> {
-    let address = || driver::current_core().map_or(0, |core| Rc::as_ptr(&core).addr());
-    clock::current().is_real().then(|| DriverAddress(address()))
+fn driver_on_real_clock() -> Option<HomeId> {
+    clock::current().is_real().then(driver::current_home)
 }
 
 impl Skew {
