@@ -1,6 +1,6 @@
 //! Names for the places where a timer can live.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -51,16 +51,18 @@ impl HomeId {
 
 struct Directory {
     homes: BTreeMap<HomeId, Arc<Home>>,
-    /// The last clocks of vacated homes, the newest last, if they were not the real one. A timer that
-    /// was made before its driver paused, and never polled, has no node to keep its home alive.
-    last_clocks: VecDeque<(HomeId, Clock)>,
+    /// A ring of the last clocks of vacated homes, if they were not the real one. A timer that was made
+    /// before its driver paused, and never polled, has no node to keep its home alive.
+    last_clocks: [(HomeId, Clock); LAST_CLOCKS_KEPT],
+    oldest_clock: usize,
 }
 
 const LAST_CLOCKS_KEPT: usize = 1024;
 
 static DIRECTORY: RwLock<Directory> = RwLock::new(Directory {
     homes: BTreeMap::new(),
-    last_clocks: VecDeque::new(),
+    last_clocks: [(HomeId::NOWHERE, Clock::Real); LAST_CLOCKS_KEPT],
+    oldest_clock: 0,
 });
 
 pub(super) fn add(home: Arc<Home>) -> HomeId {
@@ -87,7 +89,7 @@ pub(super) fn clock_of(id: HomeId) -> Clock {
 
 fn last_clock(id: HomeId) -> Clock {
     let directory = DIRECTORY.read();
-    let last = directory.last_clocks.iter().rfind(|(gone, _)| *gone == id);
+    let last = directory.last_clocks.iter().find(|(gone, _)| *gone == id);
     last.map_or(Clock::Real, |&(_, clock)| clock)
 }
 
@@ -98,9 +100,8 @@ pub(super) fn remove_if_vacated(id: HomeId, occupancy: Occupancy) {
     let mut directory = DIRECTORY.write();
     directory.homes.remove(&id);
     if !clock.is_real() {
-        if directory.last_clocks.len() == LAST_CLOCKS_KEPT {
-            directory.last_clocks.pop_front();
-        }
-        directory.last_clocks.push_back((id, clock));
+        let place = directory.oldest_clock;
+        directory.last_clocks[place] = (id, clock);
+        directory.oldest_clock = (place + 1) % LAST_CLOCKS_KEPT;
     }
 }
