@@ -146,3 +146,55 @@ fn emptied_queues_are_swept_out_unasked() {
     }
     assert!(store.queues() <= FEW_QUEUES);
 }
+
+#[test]
+fn a_sweep_joins_queues_that_no_longer_overlap() {
+    let (mut store, keys) = store_of([10, 40, 20, 30]);
+    assert_eq!(store.queues(), 2);
+    store.sweep();
+    assert_eq!(store.queues(), 2);
+
+    store.remove(keys[0]);
+    store.sweep();
+    assert_eq!(store.queues(), 1);
+    check_invariants(&store);
+    let popped: Vec<Key> = std::iter::from_fn(|| store.pop_due(Instant::LAST)).collect();
+    assert_eq!(popped, [keys[2], keys[3], keys[1]]);
+}
+
+#[test]
+fn a_sweep_keeps_equal_deadlines_in_order() {
+    let (mut store, keys) = store_of([10, 20, 30, 20]);
+    store.remove(keys[0]);
+    store.sweep();
+    check_invariants(&store);
+    let popped: Vec<Key> = std::iter::from_fn(|| store.pop_due(Instant::LAST)).collect();
+    assert_eq!(popped, [keys[1], keys[3], keys[2]]);
+}
+
+#[test]
+fn resets_alone_do_not_pile_up_queues() {
+    // Each pair falls below every mark but not below the youngest head, so it starts a new queue.
+    let (mut store, keys) = store_of([0, 0]);
+    for depth in 0..1000 {
+        store.schedule(keys[0], Instant::from_nanos(depth));
+        store.schedule(keys[1], Instant::from_nanos(10_000 - depth));
+        assert!(store.queues() <= 2 * FEW_QUEUES);
+    }
+    check_invariants(&store);
+}
+
+#[test]
+fn a_node_is_set_aside_only_under_its_ticket_and_until_it_is_scheduled() {
+    let (mut store, keys) = store_of([1, 2]);
+    let neighbour = keys[0].index();
+    assert!(!store.is_set_aside(keys[1], neighbour));
+
+    store.set_aside(keys[1], 7);
+    assert_eq!(store.scheduled(), 1);
+    assert!(store.is_set_aside(keys[1], 7));
+    assert!(!store.is_set_aside(keys[1], 8));
+
+    store.schedule(keys[1], Instant::from_nanos(3));
+    assert!(!store.is_set_aside(keys[1], 7));
+}
