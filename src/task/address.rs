@@ -3,6 +3,7 @@
 //! A waker owns nothing and points to nothing. One that outlives its task costs at most a spurious
 //! poll of whichever task has that address by then.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::task::{RawWaker, RawWakerVTable, Waker};
 
@@ -23,25 +24,44 @@ pub(super) const MAX_SLOTS: usize = if usize::BITS < 64 {
 /// The last number is left out, for [`Address::NONE`].
 const MAX_RUNTIMES: usize = usize::MAX >> SLOT_BITS;
 
-static MAILBOXES: RwLock<::slab::Slab<Arc<Mailbox>>> = RwLock::new(::slab::Slab::new());
+struct Registry {
+    mailboxes: BTreeMap<RuntimeId, Arc<Mailbox>>,
+    next: RuntimeId,
+}
 
-/// Names a runtime while it lives.
-#[derive(Clone, Copy, PartialEq, Eq)]
+static REGISTRY: RwLock<Registry> = RwLock::new(Registry {
+    mailboxes: BTreeMap::new(),
+    next: RuntimeId(0),
+});
+
+/// Names a runtime while it lives. Names go round in turn, so that the wakers a dropped runtime leaves
+/// behind do not poll the next runtime's tasks.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct RuntimeId(usize);
 
 impl RuntimeId {
     pub(super) fn register(mailbox: Arc<Mailbox>) -> std::io::Result<Self> {
-        let mut mailboxes = MAILBOXES.write();
-        if mailboxes.len() == MAX_RUNTIMES {
+        let registry = &mut *REGISTRY.write();
+        if registry.mailboxes.len() == MAX_RUNTIMES {
             return Err(std::io::Error::other(format!(
                 "too many runtimes: the limit is {MAX_RUNTIMES} at once"
             )));
         }
-        Ok(Self(mailboxes.insert(mailbox)))
+        let mut id = registry.next;
+        while registry.mailboxes.contains_key(&id) {
+            id = id.successor();
+        }
+        registry.next = id.successor();
+        registry.mailboxes.insert(id, mailbox);
+        Ok(id)
+    }
+
+    fn successor(self) -> Self {
+        Self((self.0 + 1) % MAX_RUNTIMES)
     }
 
     pub(super) fn deregister(self) {
-        MAILBOXES.write().remove(self.0);
+        REGISTRY.write().mailboxes.remove(&self);
     }
 }
 
@@ -85,7 +105,7 @@ impl Address {
 
     #[inline(never)]
     fn post(self) {
-        if let Some(mailbox) = MAILBOXES.read().get(self.runtime().0) {
+        if let Some(mailbox) = REGISTRY.read().mailboxes.get(&self.runtime()) {
             mailbox.wake(self.slot());
         }
     }

@@ -7,6 +7,7 @@ use std::thread;
 
 use dueline::spawn;
 use dueline::time::sleep;
+use futures::FutureExt;
 use futures::channel::oneshot;
 
 use crate::support::{HOUR, Log, elsewhere, runtime, watchdog};
@@ -119,4 +120,23 @@ fn waker_of_a_dropped_runtime_does_nothing() {
         });
         assert_eq!(answer.unwrap(), 7);
     });
+}
+
+#[test]
+fn waker_of_a_dropped_runtime_polls_nothing_in_the_next() {
+    let stale = dueline::block_on(own_waker());
+    let polls = dueline::block_on(async {
+        dueline::time::pause();
+        let (mut nap, mut polls) = (sleep(HOUR), 0);
+        let counted_nap = poll_fn(|cx| {
+            polls += 1;
+            if polls == 1 {
+                stale.wake_by_ref();
+            }
+            nap.poll_unpin(cx)
+        });
+        counted_nap.await;
+        polls
+    });
+    assert_eq!(polls, 2);
 }
