@@ -2,17 +2,23 @@
 #![cfg(all(feature = "net", unix))]
 
 mod sockets;
+mod support;
 
 use std::io::{self, ErrorKind, Write};
+use std::pin::pin;
 use std::rc::Rc;
+use std::sync::{Arc, Barrier};
+use std::task::Poll;
+use std::thread;
 use std::time::Duration;
 
 use dueline::net::UnixStream;
 use dueline::spawn;
 use dueline::task::JoinHandle;
-use dueline::time::{Instant, metrics, sleep, timeout};
+use dueline::time::{Driver, Instant, metrics, sleep, timeout};
 use futures::{AsyncReadExt, AsyncWriteExt, poll};
 use sockets::{MOMENT, run, run_paused, tcp_pair};
+use support::wakers::{Probe, calling};
 
 const SECOND: Duration = Duration::from_secs(1);
 const LIMIT: Duration = Duration::from_secs(10);
@@ -219,7 +225,7 @@ fn a_timeout_is_never_early_after_a_slow_poll() {
     run(async {
         let (mut client, _server) = tcp_pair().await;
         client.set_read_timeout(Some(MOMENT)).unwrap();
-        std::thread::sleep(MOMENT * 2);
+        thread::sleep(MOMENT * 2);
         let start = std::time::Instant::now();
         assert_eq!(
             client.read(&mut [0]).await.unwrap_err().kind(),
@@ -239,7 +245,7 @@ fn a_stalled_loop_does_not_time_out_a_peer_that_kept_up() -> io::Result<()> {
         assert!(poll!(&mut waiting).is_pending());
         dueline::task::yield_now().await;
         theirs.write_all(b"x")?;
-        std::thread::sleep(MOMENT * 2);
+        thread::sleep(MOMENT * 2);
         // Takes a reading of the clock, without giving the loop a turn.
         let _ = Instant::now();
         assert_eq!(waiting.await, Ok(1));
@@ -254,5 +260,31 @@ fn a_timeout_works_under_another_executor() {
         ours.set_read_timeout(Some(MOMENT)).unwrap();
         let elsewhere = dueline::spawn_blocking(move || futures::executor::block_on(read(&ours)));
         assert_eq!(elsewhere.await.unwrap(), TIMED_OUT);
+    });
+}
+
+#[test]
+fn a_waiter_that_finds_another_thread_arming_the_timeout_is_polled_again() {
+    run(async {
+        let (ours, _theirs) = UnixStream::pair().unwrap();
+        ours.set_read_timeout(Some(MOMENT)).unwrap();
+        let (arming, waiter) = (Arc::new(Barrier::new(2)), Probe::new());
+        let mut waiting = pin!(read(&ours));
+        thread::scope(|scope| {
+            let gate = Arc::clone(&arming);
+            scope.spawn(|| {
+                // Arming unparks the driver's host, which holds this thread half way through.
+                let driver = Driver::new(calling(move || _ = (gate.wait(), gate.wait())));
+                let _entered = driver.enter();
+                assert!(Probe::new().poll(&mut pin!(read(&ours))).is_pending());
+                // The timer may have fired meanwhile, and then nothing else would wake the waiter.
+                assert_eq!(waiter.wakes(), 1);
+            });
+            arming.wait();
+            let polled = waiter.poll(&mut waiting);
+            arming.wait();
+            assert_eq!(polled, Poll::Pending);
+        });
+        assert_eq!(waiting.await, TIMED_OUT);
     });
 }
