@@ -52,6 +52,7 @@ fn memory_follows_what_is_alive() {
     spike_of_timers_goes_back_from_a_driver();
     spike_of_timers_goes_back_from_the_background_thread();
     spike_of_timers_dropped_elsewhere_goes_back();
+    spike_of_postponed_timers_goes_back();
     spike_of_tasks_is_light_and_goes_back();
     cancelled_timeouts_leave_nothing_between_live_ones();
     dropped_runtimes_leak_nothing();
@@ -93,6 +94,25 @@ fn spike_of_timers_goes_back_from_the_background_thread() {
 
 fn spike_of_timers_dropped_elsewhere_goes_back() {
     check_spike_on_a_driver(|timers| elsewhere(|| drop(timers)));
+}
+
+fn spike_of_postponed_timers_goes_back() {
+    let kept_after = |prepare: fn(&mut Sleep)| {
+        block_on(async {
+            let meter = Meter::start();
+            let mut timers: Vec<_> = (0..SPIKE).map(|_| arm(sleep(HOUR))).collect();
+            timers.iter_mut().for_each(prepare);
+            drop(timers);
+            yield_now().await;
+            meter.growth()
+        })
+    };
+    let plain = kept_after(|_| {});
+    let postponed = kept_after(|timer| timer.reset_after(HOUR));
+    assert!(
+        postponed < plain + SPIKE,
+        "{postponed} bytes are still held, against {plain}"
+    );
 }
 
 fn spike_of_tasks_is_light_and_goes_back() {

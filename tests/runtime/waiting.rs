@@ -59,6 +59,19 @@ fn idle_loop_wakes_only_for_its_timer() {
 }
 
 #[test]
+fn wakeups_are_counted() {
+    crate::run(async || {
+        // A stalled thread can find any one of these due before it waits.
+        let naps = async {
+            for _ in 0..10 {
+                sleep(ms(10)).await;
+            }
+        };
+        assert!(wakeups_during(naps).await > 0);
+    });
+}
+
+#[test]
 fn cancelled_and_postponed_timers_cause_no_wakeups() {
     in_both_precisions(async || {
         let mut timers: Vec<_> = (0..20).map(|_| Probe::new().arm(sleep(HOUR))).collect();

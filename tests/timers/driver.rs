@@ -126,6 +126,29 @@ fn driver_that_was_left_takes_no_more_timers() {
 }
 
 #[test]
+fn sleep_dropped_outside_its_driver_lets_go_of_its_waker_without_a_turn() {
+    let [older, driver, newer] = [(); 3].map(|()| Driver::new(Probe::new().waker()));
+    let probe = Probe::new();
+    let entered = driver.enter();
+    let timer = probe.arm(sleep(HOUR));
+    drop((entered, newer));
+    let _entered = older.enter();
+    drop(timer);
+    assert!(!probe.is_held());
+}
+
+#[test]
+fn dropped_driver_takes_no_timers_though_its_guard_was_leaked() {
+    with_driver(|outer, _| {
+        let inner = Driver::new(Probe::new().waker());
+        std::mem::forget(inner.enter());
+        drop(inner);
+        let timer = Probe::new().arm(sleep(HOUR));
+        assert_eq!(outer.next_deadline(), Some(timer.deadline()));
+    });
+}
+
+#[test]
 fn driver_can_be_turned_without_being_entered() {
     let (probe, driver) = (Probe::new(), Driver::new(Probe::new().waker()));
     let entered = driver.enter();

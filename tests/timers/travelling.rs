@@ -199,6 +199,22 @@ fn sleep_keeps_its_remaining_time_between_paused_clocks() {
 }
 
 #[test]
+fn unpolled_sleeps_keep_their_remaining_time_after_several_paused_drivers() {
+    let orphans = [1, 2, 3].map(|hours| {
+        with_driver(|driver, _| {
+            let timer = sleep(4 * HOUR);
+            time::pause();
+            driver.advance_to(timer.deadline() - hours * HOUR);
+            timer
+        })
+    });
+    with_paused_driver(|_| {
+        let remaining = orphans.map(|timer| Probe::new().arm(timer).deadline() - Instant::now());
+        assert_eq!(remaining, [HOUR, 2 * HOUR, 3 * HOUR]);
+    });
+}
+
+#[test]
 fn sleep_keeps_its_remaining_time_from_a_paused_clock_to_the_real_one() {
     for polled in [true, false] {
         let timer = with_paused_driver(|driver| {
