@@ -9,7 +9,7 @@ mod support;
 use std::task::Waker;
 use std::{fs, thread};
 
-use dueline::time::{Driver, sleep};
+use dueline::time::{Driver, metrics, sleep};
 use futures::channel::oneshot;
 
 use support::wakers::Probe;
@@ -41,6 +41,7 @@ fn activity_of_other_threads() -> Vec<String> {
 fn threads_start_on_demand_and_rest_when_idle() {
     runtimes_and_drivers_start_no_thread();
     background_thread_is_one_thread_with_no_descriptor();
+    background_thread_counts_what_it_fires();
     idle_program_makes_no_wakeups();
 }
 
@@ -63,6 +64,14 @@ fn background_thread_is_one_thread_with_no_descriptor() {
     futures::executor::block_on(dueline::Delay::new(ms(1)));
     assert_eq!(entries("/proc/self/task"), threads + 1);
     assert_eq!(entries("/proc/self/fd"), descriptors);
+}
+
+fn background_thread_counts_what_it_fires() {
+    let (before, probe) = (metrics().fired, Probe::new());
+    let mut timer = probe.arm(sleep(HOUR));
+    timer.reset_after(ms(1));
+    probe.wait();
+    assert_eq!(metrics().fired, before + 1);
 }
 
 fn idle_program_makes_no_wakeups() {

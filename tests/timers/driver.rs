@@ -163,6 +163,31 @@ fn driver_can_be_turned_without_being_entered() {
 }
 
 #[test]
+fn driver_that_is_not_entered_goes_by_its_own_clock_and_keeps_it_to_itself() {
+    let (probe, driver) = (Probe::new(), Driver::new(Probe::new().waker()));
+    let entered = driver.enter();
+    time::pause();
+    let timer = probe.arm(sleep(ms(1)));
+    let far_ahead = timer.deadline() + HOUR;
+    drop(entered);
+    thread::sleep(ms(5));
+    assert_eq!((driver.turn(), probe.wakes()), (None, 0));
+    driver.advance_to(far_ahead);
+    assert!(Instant::now() < far_ahead);
+}
+
+#[test]
+fn only_a_turn_after_a_park_counts_as_a_wakeup() {
+    with_paused_driver(|driver| {
+        let mut timer = Probe::new().arm(sleep(HOUR));
+        assert_eq!((driver.turn(), metrics().wakeups), (None, 0));
+        timer.reset(Instant::now());
+        assert_eq!(driver.turn(), Some(Duration::ZERO));
+        assert_eq!((driver.turn(), metrics().wakeups), (None, 1));
+    });
+}
+
+#[test]
 fn paused_turn_never_moves_the_clock() {
     with_paused_driver(|driver| {
         let (probe, start) = (Probe::new(), Instant::now());

@@ -1,7 +1,8 @@
 //! Timers that enter, leave or outlive a runtime.
 
-use std::future::pending;
+use std::future::{pending, poll_fn};
 use std::sync::mpsc;
+use std::task::Poll;
 use std::thread;
 use std::time::Instant as StdInstant;
 
@@ -10,7 +11,7 @@ use futures::executor::block_on;
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
 
-use crate::support::wakers::{Probe, armed};
+use crate::support::wakers::{Probe, armed, poll_with};
 use crate::support::{
     HOUR, Log, elsewhere, ms, paused_runtime, poll_once, runtime, secs, until, watchdog,
 };
@@ -50,6 +51,25 @@ fn sleep_moves_from_an_idle_runtime_to_no_runtime() {
         let start = StdInstant::now();
         block_on(armed_in(&runtime, sleep(ms(10))));
         assert!(start.elapsed() >= ms(10));
+    });
+}
+
+#[test]
+fn sleep_tells_a_task_from_its_twin_in_another_runtime() {
+    watchdog(|| {
+        let own_waker = || poll_fn(|cx| Poll::Ready(cx.waker().clone()));
+        let other = paused_runtime();
+        let twin = other.block_on(own_waker());
+        paused_runtime().block_on(async {
+            let _timer = armed(&twin, armed(&own_waker().await, sleep(secs(1))));
+            let (mut later, mut polls) = (sleep(secs(2)), 0);
+            poll_fn(|cx| {
+                polls += 1;
+                poll_with(cx.waker(), &mut later)
+            })
+            .await;
+            assert_eq!(polls, 2, "woken in its twin's place");
+        });
     });
 }
 

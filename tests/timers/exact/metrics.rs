@@ -41,7 +41,7 @@ async fn each_duration_takes_one_heap_entry_at_most() {
         let now = metrics();
         assert_eq!(now.timers, timers.len());
         assert!(
-            (1..=3).contains(&now.heap_entries) && now.queues <= 3,
+            (1..=3).contains(&now.heap_entries) && (1..=3).contains(&now.queues),
             "{now:?}"
         );
     }
