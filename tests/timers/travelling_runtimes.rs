@@ -7,11 +7,12 @@ use std::thread;
 use std::time::Instant as StdInstant;
 
 use dueline::time::{self, Instant, Sleep, metrics, sleep};
+use futures::channel::oneshot;
 use futures::executor::block_on;
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
 
-use crate::support::wakers::{Probe, armed, poll_with};
+use crate::support::wakers::{Probe, armed, owning, poll_with};
 use crate::support::{
     HOUR, Log, elsewhere, ms, paused_runtime, poll_once, runtime, secs, until, watchdog,
 };
@@ -263,6 +264,25 @@ fn reset_after_keeps_its_turn_among_ties_when_its_deadline_is_read_elsewhere() {
         let _second = armed(&log.waker(2), time::sleep_until(tie));
         time::pause();
         time::advance(HOUR).await;
+        assert_eq!(log.take(), [1, 2]);
+    });
+}
+
+#[test]
+fn reset_elsewhere_stays_ahead_of_a_tie_that_follows_a_cancelled_sleep() {
+    paused_runtime().block_on(async {
+        let (log, tie) = (Log::new(), Instant::now() + secs(1));
+        let (fire, fired) = oneshot::channel::<()>();
+        let (early, late) = (log.clone(), log.clone());
+        let first = dueline::spawn(fired.map(move |_| early.push(1)));
+        let second = dueline::spawn(async move {
+            let mut timer = armed(&owning(fire), sleep(HOUR));
+            assert!(poll_once(&mut sleep(HOUR)).await.is_pending());
+            elsewhere(|| timer.reset(tie));
+            time::sleep_until(tie).await;
+            late.push(2);
+        });
+        futures::try_join!(first, second).unwrap();
         assert_eq!(log.take(), [1, 2]);
     });
 }

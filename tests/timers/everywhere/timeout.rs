@@ -15,6 +15,7 @@ on_every_host!(
     polls_its_future_before_its_deadline,
     elapses_around_a_future_that_keeps_waking_itself,
     lazy_timeout_counts_from_the_first_pending,
+    lazy_timeout_of_zero_elapses_at_its_first_poll,
     elapsed_converts_to_a_timed_out_error,
 );
 
@@ -69,6 +70,11 @@ async fn lazy_timeout_counts_from_the_first_pending() {
     };
     assert!(lazy_timeout(ms(10), slow_starter).await.is_err());
     assert!(first_pending.unwrap().elapsed() >= ms(10));
+}
+
+async fn lazy_timeout_of_zero_elapses_at_its_first_poll() {
+    let mut timed = pin!(lazy_timeout(Duration::ZERO, pending::<()>()));
+    assert!(poll_once(&mut timed).await.is_ready());
 }
 
 async fn elapsed_converts_to_a_timed_out_error() {
