@@ -63,3 +63,31 @@ impl Pacer {
         earliest.max(self.last_firing.plus(GAPS[class]))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// How late a timer is woken if `others` fire just before it is due.
+    fn delay(duration: Span, others: usize) -> Span {
+        let (mut pacer, start) = (Pacer::new(), Instant::from_nanos(0));
+        let deadline = start.plus(duration);
+        pacer.note_armed(deadline, start);
+        pacer.note_fired(others, Instant::from_nanos(deadline.as_nanos() - 1));
+        pacer.wake_time(deadline).since(deadline)
+    }
+
+    #[test]
+    fn no_timer_is_delayed_by_over_a_hundredth_of_its_duration() {
+        for micros in (50..200_000).step_by(50) {
+            let duration = Span::from_micros(micros);
+            assert!(delay(duration, 1).as_nanos() * 100 <= duration.as_nanos());
+        }
+    }
+
+    #[test]
+    fn a_crowd_narrows_the_gap() {
+        let nanos_after = |others| delay(Span::from_micros(1_000_000), others).as_nanos();
+        assert!((1..nanos_after(CROWD)).contains(&nanos_after(2 * CROWD)));
+    }
+}

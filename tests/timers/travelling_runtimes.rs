@@ -270,8 +270,8 @@ fn reset_after_keeps_its_turn_among_ties_when_its_deadline_is_read_elsewhere() {
 
 #[test]
 fn reset_elsewhere_stays_ahead_of_a_tie_that_follows_a_cancelled_sleep() {
-    paused_runtime().block_on(async {
-        let (log, tie) = (Log::new(), Instant::now() + secs(1));
+    runtime().block_on(async {
+        let (log, tie) = (Log::new(), Instant::now() + HOUR / 2);
         let (fire, fired) = oneshot::channel::<()>();
         let (early, late) = (log.clone(), log.clone());
         let first = dueline::spawn(fired.map(move |_| early.push(1)));
@@ -282,6 +282,8 @@ fn reset_elsewhere_stays_ahead_of_a_tie_that_follows_a_cancelled_sleep() {
             time::sleep_until(tie).await;
             late.push(2);
         });
+        until(|| metrics().timers == 2).await;
+        time::pause();
         futures::try_join!(first, second).unwrap();
         assert_eq!(log.take(), [1, 2]);
     });
