@@ -239,6 +239,15 @@ fn reserving_too_much_panics() {
 }
 
 #[test]
+fn capacity_is_at_least_what_was_asked_for() {
+    for power in 0..16 {
+        for asked in (1 << power) - 1..=(1 << power) + 1 {
+            assert!(DelayQueue::<()>::with_capacity(asked).capacity() >= asked);
+        }
+    }
+}
+
+#[test]
 fn reserved_room_lasts_until_shrunk() {
     let mut queue = DelayQueue::with_capacity(20_000);
     let capacity = queue.capacity();

@@ -288,3 +288,15 @@ fn reset_elsewhere_stays_ahead_of_a_tie_that_follows_a_cancelled_sleep() {
         assert_eq!(log.take(), [1, 2]);
     });
 }
+
+#[test]
+fn reset_after_keeps_its_deadline_for_other_threads_when_a_spike_has_gone() {
+    runtime().block_on(async {
+        let probe = Probe::new();
+        let mut timers: Vec<_> = (0..20_000).map(|_| probe.arm(sleep(HOUR))).collect();
+        timers.iter_mut().for_each(|timer| timer.reset_after(HOUR));
+        let deadline = timers[0].deadline();
+        timers.truncate(1);
+        assert_eq!(elsewhere(|| timers[0].deadline()), deadline);
+    });
+}
