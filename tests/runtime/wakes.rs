@@ -10,12 +10,9 @@ use dueline::time::sleep;
 use futures::FutureExt;
 use futures::channel::oneshot;
 
+use crate::support::wakers::own_waker;
 use crate::support::{HOUR, Log, elsewhere, runtime, watchdog};
 use crate::{run, run_paused, settle};
-
-async fn own_waker() -> Waker {
-    poll_fn(|cx| Poll::Ready(cx.waker().clone())).await
-}
 
 #[test]
 fn wake_from_another_thread_is_heard_whenever_it_comes() {

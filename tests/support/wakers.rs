@@ -1,5 +1,6 @@
 //! Wakers that report what was done to them.
 
+use std::future::poll_fn;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -27,6 +28,11 @@ pub fn owning(value: impl Send + Sync + 'static) -> Waker {
     calling(move || {
         let _owned = &value;
     })
+}
+
+/// The waker of the task that awaits this.
+pub async fn own_waker() -> Waker {
+    poll_fn(|cx| Poll::Ready(cx.waker().clone())).await
 }
 
 pub fn poll_with<F: Future + Unpin>(waker: &Waker, future: &mut F) -> Poll<F::Output> {

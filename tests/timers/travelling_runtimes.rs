@@ -2,7 +2,6 @@
 
 use std::future::{pending, poll_fn};
 use std::sync::mpsc;
-use std::task::Poll;
 use std::thread;
 use std::time::Instant as StdInstant;
 
@@ -12,7 +11,7 @@ use futures::executor::block_on;
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
 
-use crate::support::wakers::{Probe, armed, owning, poll_with};
+use crate::support::wakers::{Probe, armed, own_waker, owning, poll_with};
 use crate::support::{
     HOUR, Log, elsewhere, ms, paused_runtime, poll_once, runtime, secs, until, watchdog,
 };
@@ -58,7 +57,6 @@ fn sleep_moves_from_an_idle_runtime_to_no_runtime() {
 #[test]
 fn sleep_tells_a_task_from_its_twin_in_another_runtime() {
     watchdog(|| {
-        let own_waker = || poll_fn(|cx| Poll::Ready(cx.waker().clone()));
         let other = paused_runtime();
         let twin = other.block_on(own_waker());
         paused_runtime().block_on(async {
